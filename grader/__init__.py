@@ -1,0 +1,1 @@
+"""Fairmark: an autograder for machine-learning courses."""

@@ -1,0 +1,5 @@
+"""The `grade` command."""
+
+from grader.cli.root import main
+
+__all__ = ["main"]

@@ -1,0 +1,90 @@
+"""Finds the command that was asked for, and imports that one alone."""
+
+import io
+import sys
+import traceback
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from grader.cli.options import FOLDER
+from grader.errors import GradeError
+from grader.version import __version__
+
+# name -> (module:function under grader.cli, summary for --help)
+COMMANDS = {
+    "check": ("check:check", "Grade one submission; `grade EXERCISE` is short for this."),
+    "list": ("progress:list_exercises", "Show the exercises, your progress and what is next."),
+    "hint": ("hint:hint", "Show the next hint for an exercise."),
+    "batch": ("batch:batch", "Grade a class."),
+    "export": ("export:export", "Fill in a learning platform's gradebook."),
+    "init": ("scaffold:init", "Start a course."),
+    "new": ("scaffold:new", "Scaffold an exercise."),
+    "import": ("convert:convert", "Convert an nbgrader or Otter assignment."),
+    "notebook": ("notebook:notebook", "Generate the notebook form of the stubs."),
+    "verify": ("verify:verify", "Test the tests."),
+    "release": ("release:release", "Write the students' handout."),
+    "ci": ("ci:ci", "Set up, or report to, a CI platform."),
+    "doctor": ("doctor:doctor", "Try each guard of the sandbox on this machine."),
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        module, function = COMMANDS[cmd_name][0].split(":")
+        command: click.Command = getattr(import_module(f"grader.cli.{module}"), function)
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        return super().resolve_command(ctx, args if args[0] in COMMANDS else ["check", *args])
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+
+@click.group(
+    cls=LazyGroup,
+    invoke_without_command=True,
+    subcommand_metavar="[EXERCISE [PATH] | COMMAND ...]",
+    context_settings={"help_option_names": ["-h", "--help"], "ignore_unknown_options": True},
+)
+@click.option("--course", type=FOLDER, help="The course's folder.")
+@click.version_option(__version__, prog_name="fairmark")
+@click.pass_context
+def grade(context: click.Context, course: Path | None) -> None:
+    """Grade machine-learning exercises. Try `grade exercise3`."""
+    if context.invoked_subcommand is None:
+        command = grade.get_command(context, "list")
+        assert command is not None
+        with command.make_context("list", [], parent=context) as listing:
+            command.invoke(listing)
+
+
+def main() -> None:
+    """Exit 0 for full marks or success, 1 for less, 2 for a wrong call, 3 for our own fault."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        sys.exit(grade.main(prog_name="grade", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)
+    except (GradeError, OSError) as error:
+        from grader.reports.plain import printable
+
+        click.echo(f"Error: {printable(str(error))}", err=True)
+        sys.exit(getattr(error, "exit_code", 3))
+    except Exception:
+        traceback.print_exc()
+        click.echo("This is a fault of the grader, not of the submission.", err=True)
+        sys.exit(3)

@@ -1,0 +1,142 @@
+"""A course and its exercises, as folders."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from grader.course.settings import (
+    CourseSettings,
+    ExerciseSettings,
+    Rules,
+    TaskSettings,
+    line_of,
+    read_settings,
+)
+from grader.errors import CourseError, UsageError
+from grader.locations import BUNDLED
+
+# A course that has made no secret seed, such as the bundled one, still needs repeatable inputs.
+OPEN_SEED = "open"
+
+
+class Exercise:
+    """`public` is all a student may see; `private` is the staff's, and absent in a handout."""
+
+    def __init__(self, course: "Course", name: str) -> None:
+        self.course = course
+        self.name = name
+        self.public = course.root / "exercises" / name
+        self.private = course.root / "solutions" / name
+        self.settings_file = self.public / "exercise.toml"
+        self.statement = self.public / "README.md"
+        self.stub = self.public / f"{name}.py"
+        self.notebook = self.public / f"{name}.ipynb"
+        self.public_checks = self.public / "test_public.py"
+        self.probes = self.public / "probes.py"
+        self.picture = self.public / "picture.py"
+        self.recording = self.public / "recorded.bin"
+        self.reference = self.private / "reference.py"
+        self.oracle = self.private / "oracle.py"
+        self.hidden_checks = self.private / "test_hidden.py"
+        self.mistakes = self.private / "mistakes.py"
+        self.alternatives = self.private / "alternatives"
+
+    @cached_property
+    def settings(self) -> ExerciseSettings:
+        settings = read_settings(self.settings_file, ExerciseSettings, self.course.settings.rules)
+        earlier: set[str] = set()
+        for name, task in settings.tasks.items():
+            # Two tasks that could each be served for the other would both earn points for nothing.
+            for helper in sorted(set(task.uses) - earlier):
+                text = self.settings_file.read_text(encoding="utf-8-sig")
+                line = line_of(text, rf"uses.*{re.escape(helper)}")
+                raise CourseError(
+                    f"{self.settings_file}:{line}: {name} uses {helper}, "
+                    "which is not a task listed before it"
+                )
+            earlier.add(name)
+        return settings
+
+    @property
+    def title(self) -> str:
+        return self.settings.title
+
+    @property
+    def tasks(self) -> dict[str, TaskSettings]:
+        return self.settings.tasks
+
+    @property
+    def rules(self) -> Rules:
+        return self.settings.rules
+
+    @property
+    def points(self) -> float:
+        return round(sum(task.points for task in self.tasks.values()), 9)
+
+    @property
+    def has_solutions(self) -> bool:
+        return self.private.is_dir()
+
+    def data_files(self) -> dict[str, Path]:
+        """Data and helper modules that lie beside the stub, by their path from there."""
+        machinery = {self.settings_file, self.statement, self.stub, self.recording}
+        machinery |= {self.public_checks, self.probes, self.picture}
+        found = {}
+        for path in sorted(self.public.rglob("*")):
+            relative = path.relative_to(self.public)
+            litter = any(part.startswith((".", "__pycache__")) for part in relative.parts)
+            if path.is_file() and not (litter or path in machinery or path.suffix == ".ipynb"):
+                found[relative.as_posix()] = path
+        return found
+
+
+class Course:
+    """Any folder with `exercises/`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.settings_file = self.root / "course.toml"
+        self.seed_file = self.root / "solutions" / "seed.txt"
+
+    @classmethod
+    def find(cls, given: Path | None = None) -> "Course":
+        """The given folder, else the nearest course from here upward, else the bundled one."""
+        if given is not None:
+            if not (given / "exercises").is_dir():
+                raise UsageError(f"{given} is not a course: it has no exercises/ folder.")
+            return cls(given)
+        here = Path.cwd()
+        for folder in (here, *here.parents):
+            if (folder / "exercises").is_dir() and (
+                cls(folder).names() or (folder / "solutions").is_dir()
+            ):
+                return cls(folder)
+        return cls(BUNDLED)
+
+    @cached_property
+    def settings(self) -> CourseSettings:
+        if not self.settings_file.exists():
+            return CourseSettings()
+        return read_settings(self.settings_file, CourseSettings)
+
+    @property
+    def seed(self) -> str:
+        """The secret from which hidden inputs are drawn."""
+        if not self.seed_file.exists():
+            return OPEN_SEED
+        return self.seed_file.read_text(encoding="utf-8-sig").strip()
+
+    def names(self) -> list[str]:
+        """The exercises in natural order: exercise2 before exercise10."""
+        found = (path.parent.name for path in self.root.glob("exercises/*/exercise.toml"))
+        return sorted(found, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(9), name))
+
+    def exercises(self) -> list[Exercise]:
+        return [Exercise(self, name) for name in self.names()]
+
+    def exercise(self, name: str) -> Exercise:
+        names = self.names()
+        if name not in names:
+            known = ", ".join(names) or "none yet"
+            raise UsageError(f"No exercise is called {name!r} in {self.root}. It has: {known}.")
+        return Exercise(self, name)

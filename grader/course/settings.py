@@ -1,0 +1,73 @@
+"""What `course.toml` and `exercise.toml` may say."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from grader.errors import CourseError
+
+Positive = Annotated[float, Meta(gt=0, le=1e9)]
+T = TypeVar("T")
+
+
+class Rules(Struct, frozen=True, forbid_unknown_fields=True):
+    """The `[rules]` table. An exercise's own table overrides the course's, key by key."""
+
+    forbidden: tuple[str, ...] = ("sklearn", "scipy")
+    follow_through: bool = True
+    may_change_arguments: bool = False
+    cpu_seconds: Positive = 2
+    load_seconds: Positive = 4
+    memory_mb: Positive = 1024
+    disk_mb: Positive = 64
+    result_mb: Positive = 16
+    threads: Annotated[int, Meta(gt=0)] = 64
+
+
+class TaskSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    points: Annotated[float, Meta(ge=0, le=1e9)]
+    uses: tuple[str, ...] = ()
+    hints: tuple[str, ...] = ()
+
+
+class ExerciseSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    title: str
+    tasks: Annotated[dict[str, TaskSettings], Meta(min_length=1)]
+    requires: tuple[str, ...] = ()
+    rules: Rules = Rules()
+
+
+class CourseSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    title: str = "Machine learning"
+    rules: Rules = Rules()
+
+
+def read_settings(path: Path, kind: type[T], rules: Rules | None = None) -> T:
+    """Read a settings file, with `rules` standing wherever it sets none of its own."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        table: dict[str, Any] = tomllib.loads(text)
+    except (OSError, ValueError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise CourseError(f"{path}:{line[1] if line else 1}: {error}") from None
+    if rules is not None and isinstance(table.get("rules", {}), dict):
+        table["rules"] = msgspec.structs.asdict(rules) | table.get("rules", {})
+    try:
+        return msgspec.convert(table, kind)
+    except msgspec.ValidationError as error:
+        raise CourseError(f"{path}:{_line_at_fault(text, str(error))}: {error}") from None
+
+
+def line_of(text: str, pattern: str) -> int:
+    """The first line on which a pattern matches, or 1."""
+    found = re.search(pattern, text, re.MULTILINE)
+    return text.count("\n", 0, found.start()) + 1 if found else 1
+
+
+def _line_at_fault(text: str, complaint: str) -> int:
+    key = re.search(r"unknown field `(.+?)`", complaint) or re.search(r"\.(\w+)\W*`$", complaint)
+    return line_of(text, rf"^[ \t\[]*(\w+\.)*{re.escape(key[1])}\b") if key else 1

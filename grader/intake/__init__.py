@@ -1,0 +1,1 @@
+"""From files as they arrive to one readable submission per student."""

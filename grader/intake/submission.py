@@ -1,0 +1,12 @@
+"""One student's files, held in memory so that they can be hashed or sent to another machine."""
+
+from msgspec import Struct
+
+
+class Submission(Struct, kw_only=True):
+    """No files and no problem means that nothing was handed in."""
+
+    student: str
+    files: dict[str, bytes] = {}  # by relative POSIX path, never with `..`
+    problem: str = ""  # why the files could not be read, such as a damaged archive
+    notes: list[str] = []  # what the student should know, such as which attempt this is

@@ -1,0 +1,1 @@
+"""Results as people read them: the terminal, pages and the class report."""

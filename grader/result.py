@@ -1,0 +1,167 @@
+"""The record that the judge writes and every report reads."""
+
+from enum import StrEnum
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+SCHEMA = 1
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    MISSING = "missing"
+    UNREADABLE = "unreadable"
+    GRADER_FAULT = "grader fault"
+
+
+class CheckStatus(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    ERROR = "error"
+    TIMEOUT = "timeout"
+    OUT_OF_MEMORY = "out of memory"
+    NOT_ATTEMPTED = "not attempted"
+    FORBIDDEN = "forbidden"
+
+
+class Location(Struct, frozen=True, kw_only=True):
+    """A line of the submission. Lines count from 1, within the cell if there is one."""
+
+    file: str
+    line: int
+    cell: int | None = None
+    code: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file if self.cell is None else f'cell {self.cell}'}, line {self.line}"
+
+
+class Evidence(Struct, kw_only=True):
+    """Why a check failed. Any field may be empty, and all may hold the student's own text."""
+
+    call: str = ""  # Python that the student can paste
+    expected: str = ""
+    actual: str = ""
+    difference: str = ""
+    error: str = ""
+    trace: list[Location] = []  # the student's frames only, innermost last
+    printed: str = ""
+
+
+class Check(Struct, kw_only=True):
+    id: str
+    title: str
+    hidden: bool
+    status: CheckStatus
+    score: float
+    max_score: float
+    message: str = ""
+    evidence: Evidence | None = None  # always None for a hidden check
+
+
+class Diagnosis(Struct, frozen=True, kw_only=True):
+    id: str
+    message: str  # plain text, with `code` in backticks
+
+
+class Task(Struct, kw_only=True):
+    name: str
+    score: float
+    max_score: float
+    diagnosis: Diagnosis | None = None
+    checks: list[Check] = []
+    location: Location | None = None  # where the task is defined
+    # Wrong tasks that this one calls, and whether it was marked with right ones in their place.
+    broken_helpers: list[str] = []
+    followed_through: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return all(check.status is CheckStatus.PASSED for check in self.checks)
+
+    @property
+    def attempted(self) -> bool:
+        return any(check.status is not CheckStatus.NOT_ATTEMPTED for check in self.checks)
+
+
+class Note(Struct, frozen=True, kw_only=True):
+    """Something about the file that costs no points by itself, such as a cell passed over."""
+
+    message: str
+    location: Location | None = None
+
+
+class Result(Struct, kw_only=True):
+    """One student's outcome for one exercise. A student may see all of it."""
+
+    schema: int = SCHEMA
+    exercise: str
+    student: str
+    status: Status
+    score: float | None  # None for a grader fault, which is never a zero
+    max_score: float
+    message: str = ""  # the cause, unless the status is "graded"
+    file: str = ""  # the file that was graded, as a path inside the submission
+    public_only: bool = False
+    hidden_points: float = 0  # what a public-only score leaves out
+    confinement: list[str] = []
+    tasks: list[Task] = []
+    notes: list[Note] = []
+
+    @property
+    def full_marks(self) -> bool:
+        return self.status is Status.GRADED and all(task.passed for task in self.tasks)
+
+    @property
+    def attempted(self) -> bool:
+        return any(task.attempted for task in self.tasks)
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+
+
+class Image(Struct, frozen=True):
+    mime: Literal["image/png", "image/jpeg", "image/gif", "image/svg+xml"]
+    data: bytes
+
+
+class Cell(Struct, kw_only=True):
+    """A cell as the student wrote it. A `.py` file is one cell without a number."""
+
+    number: int | None
+    kind: Literal["code", "markdown"]
+    source: str
+    images: list[Image] = []
+
+
+class Picture(Struct, kw_only=True):
+    """Inline SVG, drawn by the judge from public inputs."""
+
+    caption: str
+    expected: str
+    actual: str | None  # None where the student's code gave nothing to draw
+
+
+class StaffView(Struct, kw_only=True):
+    """What must never reach a student."""
+
+    hidden: dict[str, Check] = {}  # failed hidden checks by id, with full message and evidence
+    behaviours: dict[str, str] = {}  # task -> digest of its wrong, undiagnosed outputs
+    ambiguities: list[str] = []  # choices between files that a person should review
+    fault: str = ""  # the traceback behind a grader fault
+
+
+class Record(Struct, kw_only=True):
+    """A Result with what its pages need. Only `staff` is closed to the student."""
+
+    result: Result
+    cells: list[Cell] = []
+    picture: Picture | None = None
+    staff: StaffView = msgspec.field(default_factory=StaffView)
+
+
+def format_points(points: float) -> str:
+    """The one way a mark is written: `7.5`, `10`, `0.6667`."""
+    return f"{points:.4f}".rstrip("0").rstrip(".")
