@@ -93,6 +93,15 @@ class Note(Struct, frozen=True, kw_only=True):
     location: Location | None = None
 
 
+class Decision(Struct, frozen=True, kw_only=True):
+    """Something that staff decided, in the words that the student reads."""
+
+    kind: Literal["override", "written", "late", "comment"]
+    title: str
+    change: float = 0  # what it adds to the score; negative for a penalty
+    comment: str = ""
+
+
 class Result(Struct, kw_only=True):
     """One student's outcome for one exercise. A student may see all of it."""
 
@@ -109,6 +118,8 @@ class Result(Struct, kw_only=True):
     confinement: list[str] = []
     tasks: list[Task] = []
     notes: list[Note] = []
+    # Added when the gradebook reports. `score` and `max_score` then include them.
+    decisions: list[Decision] = []
 
     @property
     def full_marks(self) -> bool:

@@ -22,7 +22,7 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     may_change_arguments: bool = False
     cpu_seconds: Positive = 2
     load_seconds: Positive = 4
-    memory_mb: Positive = 1024
+    memory_mb: Positive = 512
     disk_mb: Positive = 64
     result_mb: Positive = 16
     threads: Annotated[int, Meta(gt=0)] = 64

@@ -1,0 +1,1 @@
+"""Runs the checks against a submission and decides its marks. Student code never runs here."""

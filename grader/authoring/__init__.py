@@ -1,0 +1,1 @@
+"""What staff do to a course before students meet it."""

@@ -1,0 +1,73 @@
+"""Runs notebooks in a real Jupyter kernel, which is the authority on what a notebook does."""
+
+import copy
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+
+from grader.course import Exercise
+
+CELL_SECONDS = 300
+
+
+class _OwnKernel(AsyncKernelManager):
+    """This interpreter, whatever kernels the machine has registered."""
+
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        return KernelSpec(argv=[*launch, "--log-level=ERROR", "--HistoryManager.enabled=False"])
+
+
+def execute(notebook: Any, folder: Path) -> Any:
+    """A copy of the notebook with its outputs. A cell that raises does not stop the rest."""
+    client = NotebookClient(
+        copy.deepcopy(notebook),
+        kernel_manager_class=_OwnKernel,
+        timeout=CELL_SECONDS,
+        allow_errors=True,
+        shutdown_kernel="immediate",
+        resources={"metadata": {"path": str(folder)}},
+    )
+    return client.execute()
+
+
+def notebook_problems(exercise: Exercise, notebook: Any) -> list[str]:
+    """As handed out, only unwritten tasks may raise. With the reference filled in, nothing may."""
+    v4: Any = nbformat.v4
+    # The self-check cell needs the course around it, and has tests of its own.
+    cells = [c for c in notebook.cells if c.cell_type == "code" and "from grader" not in c.source]
+    defines = tuple(
+        f"{opening}{task}{after}"
+        for task in exercise.tasks
+        for opening, after in (("def ", "("), ("class ", ":"), ("class ", "("), ("\n", " = "))
+    )
+    demos = [cell for cell in cells if not any(mark in f"\n{cell.source}" for mark in defines)]
+    solved = [exercise.reference.read_text(encoding="utf-8-sig"), *(cell.source for cell in demos)]
+    sources = [*(cell.source for cell in cells), *solved]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, path in exercise.data_files().items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, Path(folder, name))
+        run = execute(v4.new_notebook(cells=[*map(v4.new_code_cell, sources)]), Path(folder))
+    problems = []
+    for index, cell in enumerate(run.cells):
+        as_handed_out = index < len(cells)
+        for error in (output for output in cell.outputs if output.output_type == "error"):
+            # A demo of unwritten work may fail in any way; the second pass proves it sound.
+            if not (
+                as_handed_out and (cells[index] in demos or error.ename == "NotImplementedError")
+            ):
+                state = "as handed out" if as_handed_out else "with the reference filled in"
+                opening = cell.source.strip().partition("\n")[0]
+                problems.append(
+                    f"{state}, the cell `{opening}` raises {error.ename}: {error.evalue}"
+                )
+    return problems

@@ -1,0 +1,1 @@
+"""What authors write checks with. They import it from `grader`."""

@@ -1,0 +1,168 @@
+"""Small charts as inline SVG, in a millisecond and without matplotlib."""
+
+import math
+from collections.abc import Mapping, Sequence
+from html import escape
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+WIDTH, HEIGHT = 360, 270
+LEFT, RIGHT, TOP, BOTTOM = 50, 350, 28, 228
+MOST_MARKS = 2000
+# Each series differs in dash and marker too, so that nothing depends on colour.
+_COLOURS = ("#2f7ed8", "#e07b00", "#1a9e77", "#c2549d", "#8c6d31", "#888888")
+_DASHES = ("none", "7 4", "2 3", "9 3 2 3", "4 4", "1 4")
+_MARKERS = (
+    "m-3.2 0a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0z",
+    "m-3-3h6v6h-6z",
+    "m0-4l4 7h-8z",
+    "m0-4l4 4-4 4-4-4z",
+    "m0 4l4-7h-8z",
+    "m-1-4h2v3h3v2h-3v3h-2v-3h-3v-2h3z",
+)
+Ticks = Mapping[float, str] | None
+
+
+class Chart:
+    """Fix the limits from the inputs, not from the result: two charts are shown side by side.
+
+    `series`, from 0 to 5, picks a colour, dash and marker. A `label` adds it to the legend.
+    """
+
+    def __init__(
+        self,
+        xlim: tuple[float, float],
+        ylim: tuple[float, float],
+        xlabel: str = "",
+        ylabel: str = "",
+        *,
+        xticks: Ticks = None,
+        yticks: Ticks = None,
+    ) -> None:
+        self._limits = (xlim, ylim)
+        self._labels = (xlabel, ylabel)
+        self._ticks = (xticks, yticks)
+        self._marks: list[str] = []
+        self._legend: dict[str, str] = {}
+
+    def line(self, x: Any, y: Any, series: int = 0, label: str = "") -> None:
+        """Joins the points, with a gap wherever a value is not finite."""
+        runs = groupby(self._place(x, y), key=lambda point: point is not None)
+        path = "".join("M" + "L".join(map(str, run)) for finite, run in runs if finite)
+        style = f'fill="none" stroke="{_COLOURS[series % 6]}" stroke-width="2"'
+        style += f' stroke-dasharray="{_DASHES[series % 6]}"'
+        self._add(f'<path d="{path}" {style}/>', label, f'<path d="M-8 0h16" {style}/>')
+
+    def points(self, x: Any, y: Any, series: int = 0, label: str = "") -> None:
+        marker = _MARKERS[series % 6]
+        path = "".join(f"M{point}{marker}" for point in self._place(x, y) if point)
+        style = f'fill="{_COLOURS[series % 6]}" stroke="currentColor" stroke-width=".4"'
+        self._add(f'<path d="{path}" {style}/>', label, f'<path d="M0 0{marker}" {style}/>')
+
+    def bars(
+        self, x: Any, heights: Any, series: int = 0, label: str = "", width: float = 0.8
+    ) -> None:
+        centres, tops = np.asarray(x, float), np.asarray(heights, float)
+        self._boxes(
+            centres - width / 2, 0 * centres, centres + width / 2, tops, series, 0.85, label
+        )
+
+    def regions(self, classes: Any, labels: Sequence[str] = ()) -> None:
+        """Tiles the plot with a grid of series numbers, row 0 at `ylim[0]`; -1 is left blank."""
+        grid = np.asarray(classes, int)[:100, :100]
+        xs = np.linspace(*self._limits[0], grid.shape[1] + 1)
+        ys = np.linspace(*self._limits[1], grid.shape[0] + 1)
+        for series in range(6):
+            edges = np.diff((grid == series).astype(int), prepend=0, append=0)
+            (rows, starts), (_, ends) = np.nonzero(edges == 1), np.nonzero(edges == -1)
+            label = labels[series] if series < len(labels) else ""
+            if rows.size or label:
+                opacity = (0.2, 0.55, 0.35)[series % 3]
+                self._boxes(xs[starts], ys[rows], xs[ends], ys[rows + 1], series, opacity, label)
+
+    def shade(self, values: Any, highest: float, series: int = 0, numbers: bool = True) -> None:
+        """Tiles the plot with a matrix, row 0 at `ylim[0]`, darker towards `highest`."""
+        grid = np.asarray(values, float)[:30, :30]
+        xs = np.linspace(*self._limits[0], grid.shape[1] + 1)
+        ys = np.linspace(*self._limits[1], grid.shape[0] + 1)
+        for (i, j), value in np.ndenumerate(grid):
+            opacity = 0.05 + 0.55 * min(max(value / highest, 0), 1) if value == value else 0
+            self._boxes([xs[j]], [ys[i]], [xs[j + 1]], [ys[i + 1]], series, opacity, "")
+            if numbers:
+                self.text(xs[j : j + 2].mean(), ys[i : i + 2].mean(), f"{value:.4g}")
+
+    def text(self, x: float, y: float, words: str) -> None:
+        for point in filter(None, self._place([x], [y])):
+            across, down = map(float, point.split())
+            self._marks.append(_text(across, down, words[:60], "middle"))
+
+    def svg(self) -> str:
+        legend, x = [], LEFT + 8.0
+        for label, sample in self._legend.items():
+            legend.append(f'<g transform="translate({x:.0f} 13)">{sample}</g>')
+            legend.append(_text(x + 12, 13, label, "start"))
+            x += 34 + 6 * len(label)
+        box = f"{LEFT} {TOP} {RIGHT - LEFT} {BOTTOM - TOP}"
+        area = f'x="{LEFT}" y="{TOP}" width="{RIGHT - LEFT}" height="{BOTTOM - TOP}"'
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" '
+            'font-size="11" font-family="system-ui,sans-serif" fill="currentColor">'
+            f'<svg {area} viewBox="{box}">{"".join(self._marks)}</svg>'
+            f'<rect {area} fill="none" stroke="currentColor" stroke-opacity=".5"/>'
+            f"{self._axes()}{''.join(legend)}</svg>"
+        )
+
+    def _axes(self) -> str:
+        parts = [_text((LEFT + RIGHT) / 2, HEIGHT - 10, self._labels[0], "middle")]
+        title = _text(-(TOP + BOTTOM) / 2, 9, self._labels[1], "middle")
+        parts.append(f'<g transform="rotate(-90)">{title}</g>')
+        for axis, ticks in enumerate(self._ticks):
+            for value, words in (
+                _round_ticks(*self._limits[axis]) if ticks is None else ticks
+            ).items():
+                at = float(self._scale(axis, value))
+                x, y = (LEFT - 5, at) if axis else (at, BOTTOM + 11)
+                parts.append(_text(x, y, words, "end" if axis else "middle"))
+        return "".join(parts)
+
+    def _boxes(
+        self, x0: Any, y0: Any, x1: Any, y1: Any, series: int, opacity: float, label: str
+    ) -> None:
+        corners = zip(self._place(x0, y0), self._place(x1, y1), strict=True)
+        path = "".join(
+            "M{0} {1}H{2}V{3}H{0}z".format(*a.split(), *b.split()) for a, b in corners if a and b
+        )
+        style = f'fill="{_COLOURS[series % 6]}" fill-opacity="{opacity:.2f}"'
+        self._add(f'<path d="{path}" {style}/>', label, f'<path d="M-6-5h12v10h-12z" {style}/>')
+
+    def _add(self, mark: str, label: str, sample: str) -> None:
+        self._marks.append(mark)
+        if label:
+            self._legend[label[:40]] = sample
+
+    def _scale(self, axis: int, values: Any) -> Any:
+        (low, high), (start, end) = self._limits[axis], ((LEFT, RIGHT), (BOTTOM, TOP))[axis]
+        return start + (np.asarray(values, float) - low) * (end - start) / (high - low)
+
+    def _place(self, x: Any, y: Any) -> list[str | None]:
+        xs, ys = (self._scale(a, v).ravel()[:MOST_MARKS].tolist() for a, v in enumerate((x, y)))
+        return [
+            f"{min(max(a, -9999), 9999):.1f} {min(max(b, -9999), 9999):.1f}"
+            if math.isfinite(a + b)
+            else None
+            for a, b in zip(xs, ys, strict=True)
+        ]
+
+
+def _text(x: float, y: float, words: str, anchor: str) -> str:
+    return f'<text x="{x:.0f}" y="{y + 4:.0f}" text-anchor="{anchor}">{escape(words)}</text>'
+
+
+def _round_ticks(first: float, last: float) -> dict[float, str]:
+    low, high = sorted((first, last))
+    unit = 10 ** math.floor(math.log10((high - low) / 6))
+    step = next(unit * k for k in (1, 2, 5, 10) if (high - low) / (unit * k) <= 6)
+    numbers = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return {n * step: f"{n * step:g}" for n in numbers}

@@ -1,0 +1,79 @@
+"""Values as Python text that a student can read and paste."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+MOST_CHARACTERS = 1500
+
+
+def show(value: Any, *, exact: bool = False) -> str:
+    """With `exact`, floats keep every digit, so that a pasted call behaves as ours did."""
+    text = _show(value, exact, 0)
+    return text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]} ..."
+
+
+def _show(value: Any, exact: bool, depth: int) -> str:
+    def each(items: Any) -> str:
+        parts, size = [], 0
+        for item in items:
+            parts.append(_show(item, exact, depth + 1) if size < MOST_CHARACTERS else "...")
+            size += len(parts[-1]) + 2
+            if parts[-1] == "...":
+                break
+        return ", ".join(parts)
+
+    if depth > 8:
+        return "..."
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            return repr(value).replace("nan", "np.nan").replace("inf", "np.inf")
+        return repr(value if exact else float(f"{value:.7g}"))
+    if isinstance(value, np.ndarray):
+        return _array(value, each)
+    if isinstance(value, list):
+        return f"[{each(value)}]"
+    if isinstance(value, tuple):
+        return f"({each(value)}{',' if len(value) == 1 else ''})"
+    if isinstance(value, set) and value:
+        return f"{{{each(sorted(value, key=repr))}}}"
+    if isinstance(value, dict):
+        pairs = list(value.items())[:100]
+        return "{" + ", ".join(f"{each([k])}: {each([v])}" for k, v in pairs) + "}"
+    if isinstance(value, np.random.Generator):
+        seeds: Any = value.bit_generator.seed_seq
+        return f"np.random.default_rng({seeds.entropy})"
+    if type(value).__name__ == "DataFrame":
+        return f"pd.DataFrame({each([{name: list(c[:200]) for name, c in value.items()}])})"
+    if type(value).__name__ == "Series":
+        return f"pd.Series({each([list(value[:200])])}, index={each([list(value.index[:200])])})"
+    if callable(value) and type(value).__name__ in ("function", "type"):
+        return str(value.__name__)
+    return repr(value)[:MOST_CHARACTERS]
+
+
+def _array(array: np.ndarray[Any, Any], each: Any) -> str:
+    if array.ndim == 0:
+        return str(each([array.item()]))
+    if array.size == 0:
+        return f"np.empty({array.shape}, dtype={str(array.dtype)!r})"
+    rows = array[tuple(slice(MOST_CHARACTERS // array.ndim**2) for _ in array.shape)].tolist()
+    return f"np.array([{each(rows)}]{', dtype=object' if array.dtype.kind == 'O' else ''})"
+
+
+def describe(value: Any) -> str:
+    """What kind of thing a value is, in a few words."""
+    if value is None:
+        return "None"
+    if isinstance(value, int | float):
+        return "a single number"
+    if isinstance(value, str):
+        return "a string"
+    if isinstance(value, np.ndarray):
+        return f"an array of shape {value.shape}"
+    if isinstance(value, list | tuple | set | dict):
+        return f"a {type(value).__name__} of {len(value)} item{'' if len(value) == 1 else 's'}"
+    return f"a {type(value).__name__}" if hasattr(type(value), "__array__") else repr(value)

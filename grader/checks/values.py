@@ -1,0 +1,103 @@
+"""Turns a result, in whatever container it came, into the one form that a check works with."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+
+from grader.checks.failure import Kind, Mismatch
+from grader.checks.show import describe, show
+
+Array = np.ndarray[Any, Any]
+Shape = int | Sequence[int | None] | None
+
+
+def _reject(what: str, wanted: str, value: Any, kind: Kind = "shape") -> NoReturn:
+    opening = "Wrong shape: " if kind == "shape" and value is not None else ""
+    sentence = f"{opening}{what} should be {wanted}, but it is {describe(value)}."
+    raise Mismatch(sentence[0].upper() + sentence[1:], kind="none" if value is None else kind)
+
+
+def _shaped(value: Any, shape: Shape, what: str, dtype: Any = None) -> Array:
+    wanted = (shape,) if isinstance(shape, int | np.integer) else shape
+    words = "a single number" if wanted == () else "an array"
+    if wanted:
+        words += f" of shape {tuple(n if n is None else int(n) for n in wanted)}"
+    words = words.replace("None", "any")
+    if value is None or isinstance(value, set | dict):
+        _reject(what, words, value)
+    try:
+        array = np.asarray(value, dtype)
+        if array.dtype.kind == "O" and array.size and np.ndim(array.flat[0]):
+            array = np.asarray(array.tolist(), dtype)
+    except (ValueError, TypeError):
+        raise Mismatch(
+            f"Wrong shape: {what} has rows of different lengths.", kind="shape"
+        ) from None
+    if wanted is None or array.shape == wanted:
+        return array
+    if array.shape == (0,) and 0 in wanted:  # an empty list cannot say how wide it is
+        return array.reshape([size or 0 for size in wanted])
+    if array.ndim != len(wanted) or any(
+        size is not None and size != actual
+        for size, actual in zip(wanted, array.shape, strict=True)
+    ):
+        _reject(what, words, array if array.ndim else value)
+    return array
+
+
+def as_array(value: Any, shape: Shape = None, *, what: str = "the result") -> Array:
+    """Floats of this shape, where None stands for any length. NaN and infinity pass through."""
+    array = _shaped(value, shape, what)
+    if array.dtype.kind == "c" and not array.imag.any():
+        array = array.real
+    if array.dtype.kind == "O" and all(isinstance(item, int | float) for item in array.flat):
+        return np.array([min(max(v, -np.inf), np.inf) for v in array.flat], float).reshape(
+            array.shape
+        )
+    if array.dtype.kind not in "biuf" and array.size:
+        odd = next((v for v in array.flat if not isinstance(v, int | float)), None)
+        raise Mismatch(f"Expected numbers in {what}, but found {show(odd)}.")
+    return array.astype(float, copy=False)
+
+
+def as_number(value: Any, *, what: str = "the result") -> float:
+    """One number. An array that holds one number has the wrong shape."""
+    return value if type(value) is float else float(as_array(value, (), what=what))
+
+
+def as_labels(value: Any, shape: Shape = None, *, what: str = "the result") -> Array:
+    """Python objects of this shape, in which 2.0 equals 2, and "2" does not."""
+    array = _shaped(value, shape, what, object)
+    for item in array.flat:
+        if not isinstance(item, int | float | str):
+            kind: Kind = "shape" if isinstance(item, list | tuple | np.ndarray) else "value"
+            raise Mismatch(f"Expected labels in {what}, but found {show(item)}.", kind=kind)
+    return array
+
+
+def as_indices(value: Any, n: int, size: int | None = None, *, what: str = "the result") -> Array:
+    """Integers from 0 to n - 1, in one dimension; a set will do."""
+    array = _shaped(list(value) if isinstance(value, set) else value, (size,), what)
+    if array.dtype.kind == "O" and all(type(item) is int for item in array):
+        array = np.array(array.tolist())
+    if not array.size:
+        return np.empty(0, int)
+    if array.dtype.kind not in "iu":
+        raise Mismatch(f"Expected integer indices in {what}, but found {show(array[0])}.")
+    values = array.tolist()
+    if min(values) < 0 or max(values) >= n:
+        odd = next(index for index in values if not 0 <= index < n)
+        raise Mismatch(f"Indices run from 0 to {n - 1}, but {what} holds {odd}.")
+    return array.astype(int, copy=False)
+
+
+def as_parts(value: Any, count: int | None = None, *, what: str = "the result") -> list[Any]:
+    """The items of a tuple, or of any other ordered container."""
+    if type(value).__name__ in ("Series", "DataFrame"):
+        value = value.to_numpy()
+    if isinstance(value, np.ndarray) and value.ndim:
+        value = value.tolist() if value.ndim == 1 else list(value)
+    if not isinstance(value, list | tuple) or count not in (None, len(value)):
+        _reject(what, "a sequence" if count is None else f"{count} items", value)
+    return list(value)

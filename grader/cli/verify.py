@@ -1,0 +1,61 @@
+import click
+
+from grader.authoring.verify import Verification
+from grader.cli.options import course_option
+from grader.course import Course, Exercise
+from grader.errors import CourseError
+from grader.judge.panel import Panel
+from grader.reports.plain import printable
+
+
+@click.command()
+@click.argument("names", metavar="[EXERCISE]...", nargs=-1)
+@click.option("--seeds", type=click.IntRange(1), default=8, show_default=True, help="How many.")
+@click.option("--mutants", is_flag=True, help="Also list changes to the reference that go unseen.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--kernel/--no-kernel", default=True, help="Run the notebook in a real kernel.")
+@course_option
+def verify(
+    names: tuple[str, ...], seeds: int, mutants: bool, strict: bool, kernel: bool, course: Course
+) -> int:
+    """Test the tests of these exercises, or of all. Exits 3 if any has a problem."""
+    exercises = [course.exercise(name) for name in names] or course.exercises()
+    if not exercises:
+        raise CourseError(f"{course.root} has no exercises yet. Add one with `grade new NAME`.")
+    with Panel(course) as panel:
+        sound = [_verify(panel, exercise, seeds, mutants, strict, kernel) for exercise in exercises]
+    click.echo(f"{sum(sound)} of {len(sound)} exercises verified.")
+    return 0 if all(sound) else CourseError.exit_code
+
+
+def _verify(
+    panel: Panel, exercise: Exercise, seeds: int, mutants: bool, strict: bool, kernel: bool
+) -> bool:
+    try:
+        verification = Verification(panel, exercise, seeds)
+        verdict = verification.run(kernel)
+    except CourseError as error:
+        _heading(exercise, sound=False)
+        _lines("problem: ", [str(error)])
+        return False
+    sound = not (verdict.problems or (strict and verdict.warnings))
+    _heading(exercise, sound)
+    _lines("", [] if verdict.problems else verdict.proved)
+    _lines("problem: ", verdict.problems)
+    _lines("warning: ", verdict.warnings)
+    if mutants:
+        tried = list(verification.survivors())
+        alive = [mutant for mutant, survived in tried if survived]
+        _lines("", [f"{len(tried) - len(alive)} of {len(tried)} mutants lose points"])
+        _lines("survivor: ", [f"reference.py:{m.line}: {m.before}  ->  {m.after}" for m in alive])
+    return sound
+
+
+def _heading(exercise: Exercise, sound: bool) -> None:
+    word = click.style("ok", fg="green") if sound else click.style("FAILED", fg="red")
+    click.echo(f"{exercise.name}: {word}")
+
+
+def _lines(label: str, lines: list[str]) -> None:
+    for line in lines:
+        click.echo(f"  {label}{printable(line)}")

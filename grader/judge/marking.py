@@ -1,0 +1,215 @@
+"""Takes one solution through the checks, in an order that keeps hidden inputs from the student.
+
+Everything that a student will read comes first: public checks, their diagnosis, the picture. Once
+a process has seen a hidden input, only verdicts and our own fixed words are taken from it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from grader.errors import GradeError
+from grader.judge.answers import Answers
+from grader.judge.diagnosis import BROKEN_HELPER, Finding, blame_helpers, diagnose
+from grader.judge.halts import Halt
+from grader.judge.outcome import Outcome, run_check, without_definition
+from grader.judge.session import Session
+from grader.judge.suite import PUBLIC_SEED, CheckItem
+from grader.result import CheckStatus, Picture, Task
+
+MOST_HALTS = 3  # in one task; its remaining checks are then not run
+AFTER_TIMEOUT = 1 / 8  # of the time limit; a right answer needs under a tenth
+WITH_HELPERS = 3  # times the limit, since each call to a served helper crosses the pipe
+Helpers = dict[str, Callable[..., Any] | None]
+
+
+@dataclass
+class TaskMarks:
+    name: str
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    served: Helpers = field(default_factory=dict)
+    broken_helpers: set[str] = field(default_factory=set)
+    followed_through: bool = False
+    finding: Finding = field(default_factory=Finding)
+
+    @property
+    def failures(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes.values() if not outcome.passed]
+
+    @property
+    def score(self) -> Fraction:
+        return _total(list(self.outcomes.values()))
+
+    @property
+    def max_score(self) -> Fraction:
+        return sum((outcome.check.points for outcome in self.outcomes.values()), Fraction(0))
+
+    def has(self, *statuses: CheckStatus) -> bool:
+        return any(outcome.status in statuses for outcome in self.outcomes.values())
+
+
+def _total(outcomes: list[Outcome]) -> Fraction:
+    return sum((outcome.score for outcome in outcomes), Fraction(0))
+
+
+class Marking:
+    def __init__(
+        self,
+        session: Session,
+        checks: list[CheckItem],
+        answers: Answers,
+        seed: str,
+        public_seed: str = PUBLIC_SEED,
+    ) -> None:
+        self._session = session
+        self._checks = checks
+        self._answers = answers
+        self._exercise = answers.exercise
+        self._seeds = {True: seed, False: public_seed}
+        self.marks = {name: TaskMarks(name) for name in self._exercise.tasks}
+        self.picture: Picture | None = None
+
+    def run(self, with_picture: bool = True) -> None:
+        for marks in self.marks.values():
+            self._mark(marks, self._checks_of(marks, hidden=False))
+            self._diagnose(marks, quote=True)
+        if with_picture and self._exercise.picture.is_file():
+            self.picture = self._draw()
+        for marks in self.marks.values():
+            if hidden := self._checks_of(marks, hidden=True):
+                self._mark_hidden(marks, hidden)
+
+    def tasks(self) -> list[Task]:
+        program = self._session.program
+        tasks = []
+        for name, marks in self.marks.items():
+            where = program.document.definitions.get(name) if program else None
+            location = program and where and program.document.locate(where.cell, where.node.lineno)
+            task = Task(
+                name=name,
+                score=float(marks.score),
+                max_score=float(marks.max_score),
+                diagnosis=marks.finding.diagnosis if marks.failures else None,
+                checks=[outcome.for_student() for outcome in marks.outcomes.values()],
+                location=location or None,
+                broken_helpers=[helper for helper in self.marks if helper in marks.broken_helpers],
+                followed_through=marks.followed_through,
+            )
+            tasks.append(task)
+        return tasks
+
+    def _checks_of(self, marks: TaskMarks, hidden: bool) -> list[CheckItem]:
+        return [c for c in self._checks if c.task == marks.name and c.hidden == hidden]
+
+    def _mark_hidden(self, marks: TaskMarks, hidden: list[CheckItem]) -> None:
+        public = dict(marks.outcomes)
+        # A hidden check may only now have shown a helper to be wrong.
+        newly_broken = self._helpers_for(marks).keys() != marks.served.keys()
+        again = [outcome.check for outcome in marks.failures] if newly_broken else []
+        self._mark(marks, again + hidden)
+        for check in again:
+            if not marks.outcomes[check.id].passed and not marks.has(CheckStatus.FORBIDDEN):
+                marks.outcomes[check.id] = public[check.id]
+        self._void_if_memorised(marks, hidden)
+        if newly_broken or not marks.finding.examined:
+            self._diagnose(marks, quote=False)
+
+    def _helpers_for(self, marks: TaskMarks) -> Helpers:
+        """The wrong tasks that this one is declared to build on, directly or through others."""
+        used: list[str] = list(self._exercise.tasks[marks.name].uses)
+        for helper in used:
+            used += [name for name in self._exercise.tasks[helper].uses if name not in used]
+        return {
+            name: self._answers.helper(name)
+            for name in used
+            if self.marks[name].failures and not self.marks[name].has(CheckStatus.FORBIDDEN)
+        }
+
+    def _mark(self, marks: TaskMarks, checks: list[CheckItem]) -> None:
+        marks.served = self._helpers_for(marks)
+        outcomes = self._run(marks, checks, marks.served)
+        called = self._session.helpers_called
+        marks.broken_helpers |= called
+        all_passed = all(outcome.passed for outcome in outcomes)
+        if called and not all(marks.served[name] for name in called):
+            marks.finding = blame_helpers(sorted(called), certain=False)
+        elif called and self._exercise.rules.follow_through and all_passed:
+            marks.followed_through = True
+        elif called:
+            unaided = self._run(marks, checks, {})
+            if self._exercise.rules.follow_through and _total(outcomes) >= _total(unaided):
+                marks.followed_through = True
+            else:
+                outcomes = unaided
+                blamed_so_far = not marks.failures or marks.finding.id == BROKEN_HELPER
+                own_fault = not (all_passed and blamed_so_far)
+                marks.finding = Finding() if own_fault else blame_helpers(sorted(called), True)
+        marks.outcomes |= {outcome.check.id: outcome for outcome in outcomes}
+        if culprit := next((o for o in marks.failures if o.status is CheckStatus.FORBIDDEN), None):
+            marks.finding = Finding(examined=True)
+            for key, outcome in marks.outcomes.items():
+                if outcome.status is not CheckStatus.FORBIDDEN:
+                    marks.outcomes[key] = Outcome(outcome.check, culprit.status, culprit.message)
+
+    def _run(self, marks: TaskMarks, checks: list[CheckItem], helpers: Helpers) -> list[Outcome]:
+        self._session.serve(helpers)
+        outcomes: list[Outcome] = []
+        earlier = [o for o in marks.outcomes.values() if o.check not in checks]
+        for check in checks:
+            halts = [outcome for outcome in (*earlier, *outcomes) if outcome.halted]
+            statuses = [halt.status for halt in halts]
+            if len(halts) >= MOST_HALTS or CheckStatus.FORBIDDEN in statuses:
+                outcomes.append(Outcome(check, halts[-1].status, halts[-1].message))
+                continue
+            share = AFTER_TIMEOUT if CheckStatus.TIMEOUT in statuses else 1
+            share *= WITH_HELPERS if any(helpers.values()) and not halts else 1
+            outcomes.append(self._run_one(check, self._seeds[check.hidden], share))
+        return outcomes
+
+    def _run_one(self, check: CheckItem, seed: str, share: float = 1) -> Outcome:
+        program = self._session.program
+        if program and program.document.is_unwritten(check.task):
+            if check.task in program.lost:
+                return without_definition(check, self._session, check.task)
+            return Outcome(check, CheckStatus.NOT_ATTEMPTED, "This is not written yet.")
+        outcome = run_check(check, self._session, self._answers.reference, seed, share)
+        if outcome.status in (CheckStatus.FAILED, CheckStatus.ERROR):
+            self._answers.vouch_for(check, seed)
+        return outcome
+
+    def _void_if_memorised(self, marks: TaskMarks, hidden: list[CheckItem]) -> None:
+        """No hidden check passes, and nor does any public one once its numbers are redrawn."""
+        if any(
+            marks.outcomes[check.id].score or marks.outcomes[check.id].passed for check in hidden
+        ):
+            return
+        if marks.has(CheckStatus.TIMEOUT, CheckStatus.OUT_OF_MEMORY):
+            return
+        passed = [outcome.check for outcome in marks.outcomes.values() if outcome.passed]
+        self._session.serve(marks.served if marks.followed_through else {})
+        drawn = [check for check in passed if check.draws]
+        if drawn and not any(self._run_one(check, self._seeds[True]).passed for check in drawn):
+            message = "This passes on the published inputs, but not on others of the same kind."
+            for check in passed:
+                marks.outcomes[check.id] = Outcome(check, CheckStatus.FAILED, message)
+
+    def _diagnose(self, marks: TaskMarks, quote: bool) -> None:
+        if marks.failures and marks.finding.id != BROKEN_HELPER:
+            self._session.serve(marks.served)
+            marks.finding = diagnose(
+                marks.name, marks.failures, self._session, self._answers, quote
+            )
+
+    def _draw(self) -> Picture:
+        answers = self._answers
+        picture = Picture(caption=answers.caption, expected=answers.right_picture(), actual=None)
+        if not any(outcome.halted for marks in self.marks.values() for outcome in marks.failures):
+            self._session.serve({})
+            try:
+                picture.actual = answers.draw(self._session)
+            except GradeError:
+                raise
+            except (Exception, Halt):  # the checks say what is wrong; there is nothing to draw
+                pass
+        return picture

@@ -1,0 +1,91 @@
+"""A document's top-level statements, compiled one by one so that each can fail alone."""
+
+import __future__
+
+import ast
+import marshal
+import warnings
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from grader.intake import syntax
+from grader.intake.document import Document, Statement
+from grader.result import Cell, Location, Note
+
+_IMPORTS = (ast.Import, ast.ImportFrom)
+
+
+@dataclass(frozen=True)
+class Instruction:
+    cell: Cell
+    node: ast.stmt
+    code: bytes
+    ends_cell: bool
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, _IMPORTS)
+
+    @property
+    def is_demo(self) -> bool:
+        """Whether it is something other than an import or the binding of one name."""
+        return not self.is_import and syntax.bound_name(self.node) is None
+
+
+class Program:
+    def __init__(self, document: Document, tasks: Collection[str]) -> None:
+        self.document = document
+        self.cells = {self._file_of(c): c for c in document.cells if c.kind == "code"}
+        self.notes = list(document.syntax_errors)
+        self.lost = dict(document.lost)  # name -> why its definition did not take effect
+        self.instructions: list[Instruction] = []
+        statements = list(self._needed(tasks))
+        flags = 0
+        for statement, following in zip(statements, [*statements[1:], None], strict=False):
+            cell, node = statement.cell, statement.node
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    module = ast.Module([node], [])
+                    code = compile(module, self._file_of(cell), "exec", flags, dont_inherit=True)
+                content = marshal.dumps(code)
+            except (SyntaxError, RecursionError, ValueError) as error:
+                line = getattr(error, "lineno", None) or node.lineno
+                message = f"SyntaxError: {getattr(error, 'msg', 'nested too deeply')}"
+                self.pass_over(node, Note(message=message, location=document.locate(cell, line)))
+                continue
+            flags |= code.co_flags & __future__.annotations.compiler_flag
+            ends_cell = following is None or following.cell is not cell
+            self.instructions.append(Instruction(cell, node, content, ends_cell))
+
+    def _file_of(self, cell: Cell) -> str:
+        return self.document.name if cell.number is None else f"<cell {cell.number}>"
+
+    def _needed(self, tasks: Collection[str]) -> Iterator[Statement]:
+        written: set[str] = set()
+        for statement in self.document.statements:
+            node, name = statement.node, syntax.bound_name(statement.node)
+            if name in tasks and syntax.is_stub(node):
+                if name in written:  # a copy of the starter's cell, left below the answer
+                    continue
+            elif name:
+                written.add(name)
+            if isinstance(node, ast.Import):  # one missing library must not cost the others
+                for alias in node.names:
+                    yield Statement(statement.cell, ast.copy_location(ast.Import([alias]), node))
+            elif not isinstance(node, ast.Pass):
+                yield statement
+
+    def pass_over(self, node: ast.stmt, note: Note) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+        if name := syntax.bound_name(node):
+            self.lost[name] = note
+
+    def locate(self, frames: list[tuple[str, int]]) -> list[Location]:
+        """Frames as the sandbox reported them; those in helper modules have no text."""
+        return [
+            self.document.locate(self.cells[file], line)
+            if file in self.cells
+            else Location(file=file.replace("\\", "/").rpartition("/")[2], line=line)
+            for file, line in dict.fromkeys(frames)
+        ]

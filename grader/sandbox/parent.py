@@ -1,0 +1,101 @@
+"""The warm parent: a fresh interpreter that imports libraries and forks, and nothing more."""
+
+import contextlib
+import gc
+import importlib
+import os
+import shutil
+import signal
+import socket
+import sys
+import warnings
+from typing import NoReturn
+
+import msgspec
+
+from grader.sandbox import habitat
+from grader.sandbox.confinement import Confinement
+from grader.sandbox.delegation import Tripwire
+from grader.sandbox.orders import PRELOADABLE, Preload, Reap, Setup, Spawn
+from grader.sandbox.worker import Worker
+
+
+class Parent:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.tripwire = Tripwire(setup.forbidden)
+        self.tripwire.install()
+        habitat.furnish()
+        self.confinement = Confinement(setup)
+        self.children: set[int] = set()
+
+    def preload(self, modules: list[str]) -> None:
+        for name in modules:
+            # The student meets the same failure at their own import, where it is reported.
+            with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
+                if name in PRELOADABLE:
+                    importlib.import_module(name)
+        gc.freeze()  # a collection in a child would otherwise copy every page of the libraries
+
+    def become_worker(self, order: Spawn, incoming: int, outgoing: int) -> NoReturn:
+        try:
+            os.chdir(order.scratch)
+            os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), order.scratch))
+            if tempfile := sys.modules.get("tempfile"):
+                vars(tempfile)["tempdir"] = None
+            sys.dont_write_bytecode = True
+            applied = self.confinement.apply(order, keep={incoming, outgoing})
+            silence = os.open(os.devnull, os.O_RDWR)
+            for stream in (0, 1, 2):
+                os.dup2(silence, stream)
+            gc.enable()
+            Worker(incoming, outgoing, self.tripwire, order.result_mb * 2**20).serve(applied)
+        except BaseException as error:
+            os.write(2, f"{type(error).__name__}: {error}\n".encode())
+        finally:
+            os._exit(1)
+
+    def fork_on_request(self, control: socket.socket) -> None:
+        """Until the judge closes the socket, as it does however it ends."""
+        decoder: msgspec.json.Decoder[Spawn | Preload | Reap]
+        decoder = msgspec.json.Decoder(Spawn | Preload | Reap)
+        while True:
+            message, descriptors, _, _ = socket.recv_fds(control, 1 << 16, 1)
+            if not message:
+                return
+            match decoder.decode(message):
+                case Preload(modules):
+                    self.preload(modules)
+                case Spawn() as order:
+                    pid = os.fork()
+                    if not pid:
+                        control.close()
+                        self.become_worker(order, descriptors[0], descriptors[0])
+                    os.close(descriptors[0])
+                    self.children.add(pid)
+                    control.send(b"%d" % pid)
+                case Reap(pid, report):
+                    status = self.reap(pid)
+                    if report:
+                        control.send(b"%d" % status)
+
+    def reap(self, pid: int) -> int:
+        self.children.discard(pid)
+        os.kill(pid, signal.SIGKILL)
+        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def main(setup_json: str, spawn_json: str = "") -> NoReturn:
+    """With an order, become that one worker on the standard streams; else fork on request."""
+    parent = Parent(msgspec.json.decode(setup_json, type=Setup))
+    if spawn_json:
+        parent.become_worker(msgspec.json.decode(spawn_json, type=Spawn), os.dup(0), os.dup(1))
+    parent.preload([])
+    try:
+        with contextlib.suppress(ConnectionError):
+            parent.fork_on_request(socket.socket(fileno=os.dup(0)))
+    finally:
+        for pid in list(parent.children):
+            parent.reap(pid)
+        shutil.rmtree(parent.setup.scratch_root, ignore_errors=True)
+    os._exit(0)

@@ -1,0 +1,141 @@
+"""The student's process: confines itself, runs their top-level code, then answers the judge."""
+
+import _thread
+import linecache
+import marshal
+import os
+import random
+import sys
+from types import ModuleType
+from typing import Any, NoReturn
+
+import numpy as np
+
+from grader.sandbox import habitat
+from grader.sandbox.delegation import Tripwire
+from grader.sandbox.host import Host
+from grader.sandbox.messages import (
+    HEADER,
+    Ask,
+    Begin,
+    Message,
+    Reply,
+    Request,
+    Run,
+    Serve,
+    decode_from_judge,
+    frame,
+)
+
+
+class Worker:
+    def __init__(self, incoming: int, outgoing: int, tripwire: Tripwire, room: float) -> None:
+        self._incoming = os.fdopen(incoming, "rb", closefd=False)
+        self._outgoing = os.fdopen(outgoing, "wb", closefd=False)
+        self._turn = _thread.RLock()
+        self._scratch = os.getcwd()
+        self._sources: dict[str, str] = {}
+        self._tasks: list[str] = []
+        self._defined: dict[str, Any] = {}
+        self._libraries = set(sys.modules)
+        self._module = ModuleType("__main__")
+        self._host = Host(self._ask, self._module, self._is_own, tripwire)
+        self._host.room = room
+        self._loading = True
+
+    def serve(self, confinement: list[str]) -> NoReturn:
+        begin = self._receive()
+        assert isinstance(begin, Begin)
+        self._begin(begin)
+        self._send(Reply(list(confinement)))
+        while True:
+            request = self._receive()
+            if not isinstance(request, Reply):
+                self._send(self._handle(request))
+
+    def _ask(self, question: Ask) -> Reply:
+        with self._turn:  # a task may use the judge's models from several threads
+            self._send(question)
+            while not isinstance(message := self._receive(), Reply):
+                self._send(self._handle(message))
+            return message
+
+    def _send(self, message: Message) -> None:
+        self._outgoing.write(frame(message))
+        self._outgoing.flush()
+
+    def _receive(self) -> Request | Reply:
+        header = self._incoming.read(HEADER.size)
+        if len(header) < HEADER.size:
+            os._exit(0)
+        return decode_from_judge(self._incoming.read(HEADER.unpack(header)[0]))
+
+    def _handle(self, request: Request) -> Reply:
+        assert not isinstance(request, Begin)
+        if isinstance(request, Run):
+            reply = self._run(request)
+        else:
+            if self._loading:
+                self._finish_loading()
+            if isinstance(request, Serve):
+                reply = self._host.serve(request, self._helper_namespaces())
+            else:
+                reply = self._host.answer(request)
+        reply.printed = habitat.printed.take()
+        reply.threads = _thread._count()
+        return reply
+
+    def _is_own(self, file: str) -> bool:
+        return file in self._sources or file.startswith(self._scratch)
+
+    def _begin(self, request: Begin) -> None:
+        self._sources, self._tasks = request.sources, request.tasks
+        self._module.__name__ = request.module
+        self._module.__file__ = os.path.join(self._scratch, request.file)
+        sys.modules["__main__"] = sys.modules[request.module] = self._module
+        sys.argv = [request.file]
+        sys.path.insert(0, self._scratch)
+        for name, source in request.sources.items():
+            linecache.cache[name] = (len(source), None, source.splitlines(True), name)
+        habitat.move_in(request.is_notebook)
+        # Every child would otherwise inherit whatever state the parent happened to have.
+        random.seed(0)
+        np.random.seed(0)
+
+    def _run(self, request: Run) -> Reply:
+        reply = Reply()
+        namespace = vars(self._module)
+        habitat.figures.wanted = request.draw
+        try:
+            code = marshal.loads(request.code)
+            try:
+                exec(code, namespace)
+            finally:
+                for name in (*code.co_names, *self._tasks):
+                    if self._is_students(namespace.get(name)):
+                        self._defined[name] = namespace[name]
+            if request.ends_cell:
+                habitat.figures.show()
+        except BaseException as error:
+            reply.raised = self._host.describe(error)
+        reply.values, habitat.figures.pending = list(habitat.figures.pending), []
+        return reply
+
+    def _is_students(self, value: object) -> bool:
+        return callable(value) and getattr(value, "__module__", None) == self._module.__name__
+
+    def _finish_loading(self) -> None:
+        """Undo `recall = recall(y, p)` and `from sklearn.metrics import recall` in a later demo."""
+        self._loading = False
+        habitat.figures.wanted = False
+        namespace = vars(self._module)
+        for name, own in self._defined.items():
+            value = namespace.get(name)
+            library = str(getattr(value, "__module__", "")).partition(".")[0]
+            if not callable(value) or library in self._host.tripwire.libraries:
+                namespace[name] = own
+
+    def _helper_namespaces(self) -> list[dict[str, Any]]:
+        loaded = (sys.modules[name] for name in sys.modules.keys() - self._libraries)
+        namespaces = (getattr(module, "__dict__", {}) for module in loaded)
+        return [names for names in namespaces if self._is_own(str(names.get("__file__")))]

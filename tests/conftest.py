@@ -1,0 +1,19 @@
+import pytest
+from support import BUNDLED_COURSE
+
+from grader.judge.panel import Panel
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp().parent / "cache"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def panel():
+    """Grades against the bundled course, through one warm parent for the whole run."""
+    with Panel(BUNDLED_COURSE) as panel:
+        yield panel
