@@ -130,7 +130,9 @@ def _compare_labelled(actual: Any, expected: Any, rtol: float, atol: float, what
 def _compare_arrays(actual: Any, expected: Array, rtol: float, atol: float, what: str) -> None:
     if expected.dtype.kind in "mM":
         actual, expected = np.asarray(actual, expected.dtype).view("i8"), expected.view("i8")
-    convert = as_array if expected.dtype.kind in "biuf" else as_labels
+    # Floats cannot tell neighbouring integers apart beyond 2**53.
+    huge = expected.dtype.kind in "iu" and np.abs(expected).max(initial=0) > 2**53
+    convert = as_array if expected.dtype.kind in "biuf" and not huge else as_labels
     try:
         given = convert(actual, expected.shape, what=what)
     except Mismatch as mismatch:
@@ -145,7 +147,7 @@ def _compare_arrays(actual: Any, expected: Array, rtol: float, atol: float, what
     wrong = np.argwhere(~matches)
     place = tuple(wrong[0].tolist())
     got = given[place]
-    if expected.dtype.kind in "iu" and float(got).is_integer():
+    if expected.dtype.kind in "iu" and isinstance(got, float) and got.is_integer():
         got = int(got)
     values = f"expected {show(expected[place])}, got {show(got)}"
     difference = f"First difference, at {list(place)}: {values}." if place else f"{values}."

@@ -20,13 +20,15 @@ class Mismatch(AssertionError):
         kind: Kind = "value",
         credit: float = 0,
     ) -> None:
-        super().__init__(f"{message} {difference}".strip())
         self.message = message
         self.expected = expected
         self.actual = actual
         self.difference = difference
         self.kind = kind
         self.credit = credit
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.difference}".strip()
 
 
 def fail(message: str, *, expected: Any = UNSET, actual: Any = UNSET) -> NoReturn:

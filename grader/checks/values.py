@@ -52,9 +52,7 @@ def as_array(value: Any, shape: Shape = None, *, what: str = "the result") -> Ar
     if array.dtype.kind == "c" and not array.imag.any():
         array = array.real
     if array.dtype.kind == "O" and all(isinstance(item, int | float) for item in array.flat):
-        return np.array([min(max(v, -np.inf), np.inf) for v in array.flat], float).reshape(
-            array.shape
-        )
+        return array.astype(float)
     if array.dtype.kind not in "biuf" and array.size:
         odd = next((v for v in array.flat if not isinstance(v, int | float)), None)
         raise Mismatch(f"Expected numbers in {what}, but found {show(odd)}.")

@@ -3,13 +3,17 @@
 import hashlib
 import sys
 import traceback
+from collections.abc import Sequence
 from importlib import import_module
-from importlib.machinery import FileFinder, SourceFileLoader
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 
 from grader.course.layout import Exercise
 from grader.errors import CourseError
+
+_PREFIX = "_exercise_"
 
 
 class _FromSource(SourceFileLoader):
@@ -19,8 +23,22 @@ class _FromSource(SourceFileLoader):
         return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
 
 
+class _Finder:
+    """Stands before pytest's own import hook, which would cache and rewrite the checks."""
+
+    @staticmethod
+    def find_spec(
+        name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        for folder in (path or ()) if name.startswith(_PREFIX) else ():
+            file = Path(folder, f"{name.rpartition('.')[2]}.py")
+            if file.is_file():
+                return spec_from_file_location(name, file, loader=_FromSource(name, str(file)))
+        return None
+
+
 def _package_name(exercise: Exercise) -> str:
-    return "_exercise_" + hashlib.sha256(bytes(exercise.public)).hexdigest()[:12]
+    return _PREFIX + hashlib.sha256(bytes(exercise.public)).hexdigest()[:12]
 
 
 def load_module(exercise: Exercise, path: Path) -> ModuleType:
@@ -29,8 +47,8 @@ def load_module(exercise: Exercise, path: Path) -> ModuleType:
     if name not in sys.modules:
         package = sys.modules[name] = ModuleType(name)
         package.__path__ = [str(exercise.private), str(exercise.public)]
-        for folder in package.__path__:
-            sys.path_importer_cache[folder] = FileFinder(folder, (_FromSource, [".py"]))
+    if _Finder not in sys.meta_path:
+        sys.meta_path.insert(0, _Finder)
     if not path.is_file():
         raise CourseError(f"{path}: this file is missing.")
     try:

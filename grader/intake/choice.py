@@ -57,7 +57,7 @@ def choose(submission: Submission, exercise: Exercise) -> Choice:
             except Unreadable as cause:
                 if group is not misnamed and not path.endswith("__init__.py"):
                     damaged[path] = f"{path} cannot be read: {cause}."
-        worked = [d for d in documents if d.worked_on(tasks) or _may_import_work(d, exercise)]
+        worked = [d for d in documents if d.worked_on(tasks) or _imports_work(d, paths, exercise)]
         worked.sort(key=lambda document: -len(document.worked_on(tasks)))
         if worked:
             passed_over = [message for path, message in damaged.items() if path in named]
@@ -75,11 +75,12 @@ def choose(submission: Submission, exercise: Exercise) -> Choice:
     return Choice(status=Status.MISSING, message=lack)
 
 
-def _may_import_work(document: Document, exercise: Exercise) -> bool:
+def _imports_work(document: Document, paths: list[str], exercise: Exercise) -> bool:
     """The exercise's own file may take its tasks from a helper module and define none itself."""
+    imported = {name.rpartition(".")[2] for name in document.imports}
     return (
         is_named_for(document.path, exercise.name)
-        and bool(document.imports)
+        and any(PurePosixPath(path).stem in imported for path in paths)
         and not any(task in document.definitions for task in exercise.tasks)
     )
 

@@ -47,11 +47,11 @@ class Document:
 
     @cached_property
     def definitions(self) -> dict[str, Statement]:
-        """What each top-level name stands for. A stub never displaces work, nor a value a `def`."""
+        """What each top-level name stands for. A demo's value does not displace a written `def`."""
         found: dict[str, Statement] = {}
         for statement in self.statements:
             name = syntax.bound_name(statement.node)
-            if name and (name not in found or _rank(statement.node) >= _rank(found[name].node)):
+            if name and (_is_definition(statement) or not _is_written(found.get(name))):
                 found[name] = statement
         return found
 
@@ -91,8 +91,26 @@ class Document:
         return found
 
 
-def _rank(node: ast.stmt) -> int:
-    return 0 if syntax.is_stub(node) else 1 + isinstance(node, ast.FunctionDef | ast.ClassDef)
+def _is_definition(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
+
+
+def _is_written(statement: Statement | None) -> bool:
+    return bool(statement and _is_definition(statement) and not syntax.is_stub(statement.node))
+
+
+def _without_leftover_stubs(statements: list[Statement]) -> list[Statement]:
+    """Cells run in any order, so a copy of the starter's cell may lie below the answer."""
+    written: dict[str | None, Cell] = {}
+    kept = []
+    for statement in statements:
+        name = syntax.bound_name(statement.node)
+        if _is_written(statement):
+            written[name] = statement.cell
+        elif _is_definition(statement) and written.get(name, statement.cell) is not statement.cell:
+            continue
+        kept.append(statement)
+    return kept
 
 
 def is_code_file(path: str) -> bool:
@@ -129,4 +147,5 @@ def read_document(path: str, content: bytes) -> Document:
             note = Note(message=fault.message, location=document.locate(cell, fault.line))
             document.syntax_errors.append(note)
             document.lost |= dict.fromkeys(fault.names, note)
+    document.statements = _without_leftover_stubs(document.statements)
     return document

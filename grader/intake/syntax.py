@@ -88,8 +88,7 @@ def _block_at_fault(lines: list[str], line: int) -> tuple[int, int]:
     for start in reversed(candidates[-8:]):
         if not isinstance(_attempt("\n".join(lines[:start])), SyntaxError):
             break
-    unfinished = start != candidates[-1] and re.match(r"def |class |@", lines[candidates[-1]])
-    if unfinished:
+    if start != candidates[-1] == line - 1:
         return start, candidates[-1]
     return start, next((later for later in starts if later >= line), len(lines))
 

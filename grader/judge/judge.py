@@ -73,7 +73,7 @@ class Judge:
         self, document: Document, files: dict[str, bytes], nursery: Nursery, must_confine: bool
     ) -> Iterator[Session]:
         """The document, loaded in the sandbox beside these files and the exercise's data."""
-        program = Program(document, self.exercise.tasks)
+        program = Program(document)
         session = ConfinedSession(nursery, self.exercise, program, self._data | files, must_confine)
         with closing(session):
             session.load()

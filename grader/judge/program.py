@@ -5,7 +5,7 @@ import __future__
 import ast
 import marshal
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grader.intake import syntax
@@ -33,13 +33,13 @@ class Instruction:
 
 
 class Program:
-    def __init__(self, document: Document, tasks: Collection[str]) -> None:
+    def __init__(self, document: Document) -> None:
         self.document = document
         self.cells = {self._file_of(c): c for c in document.cells if c.kind == "code"}
         self.notes = list(document.syntax_errors)
         self.lost = dict(document.lost)  # name -> why its definition did not take effect
         self.instructions: list[Instruction] = []
-        statements = list(self._needed(tasks))
+        statements = list(self._needed())
         flags = 0
         for statement, following in zip(statements, [*statements[1:], None], strict=False):
             cell, node = statement.cell, statement.node
@@ -60,15 +60,9 @@ class Program:
     def _file_of(self, cell: Cell) -> str:
         return self.document.name if cell.number is None else f"<cell {cell.number}>"
 
-    def _needed(self, tasks: Collection[str]) -> Iterator[Statement]:
-        written: set[str] = set()
+    def _needed(self) -> Iterator[Statement]:
         for statement in self.document.statements:
-            node, name = statement.node, syntax.bound_name(statement.node)
-            if name in tasks and syntax.is_stub(node):
-                if name in written:  # a copy of the starter's cell, left below the answer
-                    continue
-            elif name:
-                written.add(name)
+            node = statement.node
             if isinstance(node, ast.Import):  # one missing library must not cost the others
                 for alias in node.names:
                     yield Statement(statement.cell, ast.copy_location(ast.Import([alias]), node))

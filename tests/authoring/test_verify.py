@@ -1,0 +1,70 @@
+"""`grade verify` must itself be able to fail, in each of the ways that it promises."""
+
+import pytest
+from support import run_grade
+from toy import RIGHT, toy_course
+
+from grader.authoring.verify import Verification
+from grader.judge.panel import Panel
+
+MISTAKES, HIDDEN = "solutions/toy/mistakes.py+", "solutions/toy/test_hidden.py+"
+
+
+def verify(folder, changes=None, with_kernel=False):
+    course = toy_course(folder, changes)
+    with Panel(course) as panel:
+        return Verification(panel, course.exercise("toy"), seeds=3).run(with_kernel)
+
+
+def test_a_sound_exercise_has_no_problem_but_its_thin_spots_are_named(tmp_path):
+    verdict = verify(tmp_path)
+    assert verdict.problems == []
+    assert any("write 4" in warning for warning in verdict.warnings)
+
+
+@pytest.mark.parametrize(
+    ("changes", "problem"),
+    [
+        ({"solutions/toy/alternatives/a.py": RIGHT + "def mean(v): return 1"}, "a.py loses points"),
+        ({"exercises/toy/toy.py": RIGHT}, "must score 0"),
+        ({"exercises/toy/toy.ipynb": "{}"}, "out of date"),
+        (
+            {
+                MISTAKES: '@mistake("total")\ndef rare(v):\n    "R."\n    return sum(v) + (v[0] == 6)'
+            },
+            "rare keeps full marks",
+        ),
+        (
+            {MISTAKES: '@mistake("total")\ndef twin(v):\n    "T."\n    return sum(abs(v))'},
+            "no probe tells it from drops-sign",
+        ),
+        (
+            {MISTAKES: '@mistake("total")\ndef four(v):\n    "F."\n    return sum(v[:3])'},
+            "no probe of total tells it from the reference",
+        ),
+    ],
+)
+def test_each_kind_of_fault_is_found(tmp_path, changes, problem):
+    assert any(problem in found for found in verify(tmp_path, changes).problems)
+
+
+def test_a_demo_that_fails_in_a_real_kernel_is_found(tmp_path):
+    changes = {"exercises/toy/toy.py+": "if __name__ == '__main__':\n    total([1]).nothing"}
+    (problem,) = verify(tmp_path, changes, with_kernel=True).problems
+    assert "with the reference filled in" in problem
+
+
+def test_mutants_show_a_gap(tmp_path):
+    untested = "def total(values):\n    return 0.0 if len(values) > 9 else float(np.sum(values))"
+    toy_course(tmp_path, {"solutions/toy/reference.py+": untested})
+    run = run_grade("verify", "--mutants", "--no-kernel", "--seeds", 1, cwd=tmp_path)
+    assert run.returncode == 0
+    assert "survivor: reference.py:13: 9  ->  10" in run.stdout
+    assert "total(values) / len(values)" not in run.stdout
+
+
+def test_a_broken_exercise_exits_3_with_file_and_line(tmp_path):
+    toy_course(tmp_path, {"exercises/toy/exercise.toml+": "[rules]\ncpu_second = 3"})
+    run = run_grade("verify", cwd=tmp_path)
+    assert run.returncode == 3
+    assert "exercise.toml:12: Object contains unknown field `cpu_second`" in run.stdout
