@@ -46,7 +46,7 @@ FILES = {
     "exercises/toy/test_public.py": HEADER
     + "".join(CHECK.format(task=task, worth=1, first=[1.0, 2.0]) for task in TASKS),
     "exercises/toy/probes.py": HEADER
-    + "CASES = [np.array(v) for v in ([1., 2], [3., 5, 9], [-4., 1], [7., 0, 1], [6.], [2., 9, 3])]\n"
+    + "CASES = [*map(np.array, ([1., 2], [3., 5, 9], [-4., 1], [7., 0, 1], [6.], [2., 9, 3]))]\n"
     + "".join(f"{t} = probe('{t}', CASES)(lambda student, v: student.{t}(v))\n" for t in TASKS),
     "solutions/toy/reference.py": RIGHT,
     "solutions/toy/test_hidden.py": HEADER

@@ -29,9 +29,7 @@ def test_a_sound_exercise_has_no_problem_but_its_thin_spots_are_named(tmp_path):
         ({"exercises/toy/toy.py": RIGHT}, "must score 0"),
         ({"exercises/toy/toy.ipynb": "{}"}, "out of date"),
         (
-            {
-                MISTAKES: '@mistake("total")\ndef rare(v):\n    "R."\n    return sum(v) + (v[0] == 6)'
-            },
+            {MISTAKES: '@mistake("total")\ndef rare(v): "R."; return sum(v) + (v[0] == 6)'},
             "rare keeps full marks",
         ),
         (

@@ -11,6 +11,7 @@ from grader.judge.panel import Panel
 
 PUBLIC, HIDDEN = "exercises/toy/test_public.py", "solutions/toy/test_hidden.py"
 SETTINGS = "exercises/toy/exercise.toml"
+GLOBAL = "global-for-argument"
 
 
 @pytest.fixture(scope="module")
@@ -91,22 +92,22 @@ def test_a_helper_must_come_first(tmp_path):
 @pytest.mark.parametrize(
     ("code", "named"),
     [
-        ("def mean(v): return sorted(v)[len(v) // 2] / 2 + sorted(v)[(len(v) - 1) // 2] / 2", "median"),
+        ("def mean(v): return np.percentile(v, 50)", "median"),
         ("def mean(v): return np.median(v) + 0 * v[1]", "median"),
         ("def mean(v): return 100 * np.mean(v)", "scaled"),
         ("def mean(v): print(np.mean(v))", "missing-return"),
         ("def mean(v): return [np.mean(v)]", "wrong-shape"),
         ("def mean(v): return np.float(np.mean(v))", "removed-call"),
         ("def mean(v): return sum(v[i] for i in xrange(len(v))) / len(v)", "removed-call"),
-        ("data = [1, 2, 3]\ndef mean(v): return sum(v) / len(data)\nmean(data)", "global-for-argument"),
-        ("def mean(v): return np.mean(d)\nif __name__ == '__main__': d = [1]; mean(d)", "global-for-argument"),
+        ("data = [1, 2, 3]\ndef mean(v): return sum(v) / len(data)\nmean(data)", GLOBAL),
+        ("def mean(v): return np.mean(d)\nif __name__ == '__main__': d = [1]; mean(d)", GLOBAL),
         ("def mean(v):\n    v /= len(v)\n    return v.sum()", "changes-argument"),
         ("def mean(v): return np.mean(v) + v[0] ** 2", None),
         ("def mean(v): return None", None),
         ("def mean(v): return v.no_such_method()", None),
         ("offset = np.log(2)\ndef mean(v): return np.mean(v) + offset", None),
     ],
-)  # fmt: skip
+)
 def test_mistakes_are_named_or_left_alone(grade, code, named):
     task = tasks_of(grade(code))["mean"]
     assert task.score < 3
@@ -224,7 +225,12 @@ def test_a_broken_course_is_a_grader_fault_and_never_a_zero(tmp_path, changes, c
 
 
 def test_an_edited_check_takes_effect_at_once(tmp_path):
-    body = '@points("total", 1)\ndef test_a(student):\n    "A"\n    expect(student.total([1]), 1., atol=1e-{})'
+    body = """
+        @points("total", 1)
+        def test_a(student):
+            "A"
+            expect(student.total([1]), 1.0, atol=1e-{})
+    """
     code = "def total(v): return 1.001"
     assert grade_toy(tmp_path, code, one_task(1, body.format(6))).result.score == 0
     assert grade_toy(tmp_path, code, one_task(1, body.format(2))).result.score == 1

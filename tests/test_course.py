@@ -1,0 +1,21 @@
+"""Every bundled exercise passes `grade verify --strict`, and is as full as the course promises."""
+
+import pytest
+from support import BUNDLED_COURSE
+
+from grader.authoring.verify import Verification
+
+CORE = [f"exercise{number}" for number in range(1, 8)]
+
+
+@pytest.mark.parametrize("name", BUNDLED_COURSE.names())
+def test_the_exercise_verifies(panel, name):
+    exercise = BUNDLED_COURSE.exercise(name)
+    verification = Verification(panel, exercise, seeds=3)
+    verdict = verification.run()
+    assert (verdict.problems, verdict.warnings) == ([], [])
+    mistakes = {mistake.id for mistake in verification.answers.mistakes()}
+    assert len(mistakes) >= (15 if name in CORE else 10)
+    assert exercise.points == 10
+    assert exercise.notebook.is_file()
+    assert exercise.picture.is_file()
