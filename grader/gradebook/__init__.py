@@ -1,0 +1,6 @@
+"""The lasting record of a class: every grading and every staff decision."""
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.marks import Mark, final_marks
+
+__all__ = ["Gradebook", "Mark", "final_marks"]

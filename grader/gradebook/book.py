@@ -1,0 +1,190 @@
+"""Reads and writes the SQLite file. Nothing is kept until `commit`."""
+
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+import msgspec
+from msgspec.json import decode
+
+from grader.errors import GradeError, UsageError
+from grader.gradebook import schema
+from grader.gradebook.rows import Grading, Receipt, Ruling, Sheet, Standing, Summary
+from grader.result import Record, Result
+
+FILE_NAME = "gradebook.sqlite"
+
+
+class Packed(msgspec.Struct):
+    """A Record as it is stored. Workers pack it, so that the writer has only to insert it."""
+
+    summary: Summary
+    result: str
+    fingerprints: bytes
+    record: bytes
+
+    @classmethod
+    def of(cls, record: Record, summary: Summary, fingerprints: bytes) -> Self:
+        whole = zlib.compress(msgspec.json.encode(record), 1)
+        return cls(summary, _json(record.result), fingerprints, whole)
+
+
+class Gradebook:
+    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+        self.folder = folder
+        self._run = database.execute
+        self.commit = database.commit
+
+    @classmethod
+    @contextmanager
+    def open(cls, folder: Path) -> Iterator[Self]:
+        """For reading. What it shows stays the same while a run goes on writing."""
+        with _connect(_existing(folder), create=False) as database:
+            database.execute("BEGIN")
+            yield cls(folder, database)
+
+    @classmethod
+    @contextmanager
+    def edit(cls, folder: Path, create: bool = False) -> Iterator[Self]:
+        """For the folder's one writer. Waits while there is another."""
+        from grader.gradebook.lock import sole_writer
+
+        path = folder / FILE_NAME if create else _existing(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        with sole_writer(folder), _connect(path, create) as database:
+            if create:
+                # A power cut may lose the last few gradings, which the next run repeats.
+                database.execute("PRAGMA synchronous = NORMAL")
+            yield cls(folder, database)
+            database.commit()
+
+    def exercises(self) -> dict[str, Sheet]:
+        rows = self._run("SELECT name, sheet FROM exercises ORDER BY length(name), name")
+        return {name: decode(sheet, type=Sheet) for name, sheet in rows}
+
+    def choose_exercise(self, given: str | None) -> str:
+        names = list(self.exercises())
+        if not names:
+            raise UsageError(f"{self.folder} holds no marks yet. Run `grade batch` first.")
+        if given in names or (given is None and len(names) == 1):
+            return given or names[0]
+        raise UsageError(f"{self.folder} holds {', '.join(names)}. Name one with --exercise.")
+
+    def texts(self, exercise: str) -> dict[str, str]:
+        """The course's files that reports need, by their path in the course."""
+        (texts,) = self._run("SELECT texts FROM exercises WHERE name = ?", [exercise]).fetchone()
+        return decode(texts, type=dict[str, str])
+
+    def put_exercise(self, exercise: str, sheet: Sheet, texts: dict[str, str]) -> None:
+        self._run("REPLACE INTO exercises VALUES (?, ?, ?)", [exercise, _json(sheet), _json(texts)])
+
+    def standings(self, exercise: str) -> dict[str, tuple[Standing, Grading]]:
+        """Each student, with the grading that counts."""
+        rows = self._run(
+            "SELECT s.student, standing, id, key, summary FROM standings s "
+            "JOIN gradings ON id = grading WHERE s.exercise = ? ORDER BY s.student",
+            [exercise],
+        )
+        return {
+            student: (decode(standing, type=Standing), Grading(*row, decode(summary, type=Summary)))
+            for student, standing, *row, summary in rows
+        }
+
+    def put_standing(self, exercise: str, student: str, grading: int, standing: Standing) -> None:
+        row = [exercise, student, grading, _json(standing)]
+        self._run("REPLACE INTO standings VALUES (?, ?, ?, ?)", row)
+
+    def drop_standing(self, exercise: str, student: str) -> None:
+        self._run("DELETE FROM standings WHERE exercise = ? AND student = ?", [exercise, student])
+
+    def add_grading(self, exercise: str, student: str, key: str, packed: Packed) -> int:
+        row = [exercise, student, key, _now(), _json(packed.summary)]
+        grading = self._run("INSERT INTO gradings VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
+        assert grading is not None
+        details = [grading, packed.result, packed.fingerprints, packed.record]
+        self._run("INSERT INTO records VALUES (?, ?, ?, ?)", details)
+        return grading
+
+    def gradings(self, exercise: str, student: str) -> list[tuple[str, Summary]]:
+        """Every one that there has been, oldest first, with its time."""
+        query = "SELECT graded_at, summary FROM gradings WHERE exercise = ? AND student = ?"
+        rows = self._run(f"{query} ORDER BY id", [exercise, student])
+        return [(time, decode(summary, type=Summary)) for time, summary in rows]
+
+    def record(self, grading: int) -> Record:
+        (whole,) = self._run("SELECT record FROM records WHERE grading = ?", [grading]).fetchone()
+        return decode(zlib.decompress(whole), type=Record)
+
+    def result(self, grading: int) -> Result:
+        (text,) = self._run("SELECT result FROM records WHERE grading = ?", [grading]).fetchone()
+        return decode(text, type=Result)
+
+    def fingerprints(self, grading: int) -> bytes:
+        query = "SELECT fingerprints FROM records WHERE grading = ?"
+        return bytes(self._run(query, [grading]).fetchone()[0])
+
+    def add_receipt(self, exercise: str, student: str, work: str, receipt: Receipt) -> None:
+        received = receipt.received.isoformat() if receipt.received else ""
+        row = [exercise, student, work, received, receipt.late]
+        self._run("INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, ?, ?)", row)
+
+    def receipts(self, exercise: str) -> dict[tuple[str, str], list[Receipt]]:
+        """By student and work: each time that those very contents were seen to arrive."""
+        found: dict[tuple[str, str], list[Receipt]] = defaultdict(list)
+        query = "SELECT student, work, received, late FROM receipts WHERE exercise = ?"
+        for student, work, received, late in self._run(query, [exercise]):
+            time = datetime.fromisoformat(received) if received else None
+            found[student, work].append(Receipt(time, bool(late)))
+        return found
+
+    def add_ruling(self, exercise: str, ruling: Ruling, made_by: str) -> None:
+        row = [exercise, _now(), made_by, _json(ruling)]
+        self._run("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?)", row)
+
+    def rulings(self, exercise: str) -> list[tuple[str, str, Ruling]]:
+        """Every one that there has been, oldest first, with when and by whom it was made."""
+        query = "SELECT made_at, made_by, ruling FROM decisions WHERE exercise = ? ORDER BY id"
+        rows = self._run(query, [exercise])
+        return [(time, by, decode(ruling, type=Ruling)) for time, by, ruling in rows]
+
+    def outputs(self) -> dict[str, tuple[str, int]]:
+        """The files written beside the gradebook: what each was made from, and its size."""
+        return {path: (stamp, size) for path, stamp, size in self._run("SELECT * FROM outputs")}
+
+    def put_output(self, path: str, stamp: str, size: int) -> None:
+        self._run("REPLACE INTO outputs VALUES (?, ?, ?)", [path, stamp, size])
+
+    def drop_outputs(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            self._run("DELETE FROM outputs WHERE path = ?", [path])
+
+
+def _existing(folder: Path) -> Path:
+    if not (folder / FILE_NAME).is_file():
+        raise UsageError(f"{folder} has no {FILE_NAME}. Name the --out folder of `grade batch`.")
+    return folder / FILE_NAME
+
+
+@contextmanager
+def _connect(path: Path, create: bool) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as database:
+            schema.prepare(database, path, create)
+            yield database
+    except sqlite3.OperationalError as error:
+        raise GradeError(f"{path}: {error}. Mend that, then run the same command again.") from None
+    except sqlite3.DatabaseError as error:
+        raise UsageError(f"{path} is damaged, or is not a gradebook: {error}.") from None
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
