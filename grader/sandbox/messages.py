@@ -1,15 +1,20 @@
 """The messages between the judge and a student's process, and how they are framed."""
 
 import struct
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from grader.errors import SandboxError
 from grader.sandbox.wire import WireError
+
+if TYPE_CHECKING:
+    from grader.sandbox.process import Process
 
 Text = Annotated[str, Meta(max_length=10_000)]
 HEADER = struct.Struct("<I")
+START_SECONDS = 300  # no student code has run yet, so only a broken machine takes this long
 
 
 class Message(Struct, array_like=True, tag=True):
@@ -98,3 +103,14 @@ def decode_from_student(body: bytes) -> Ask | Reply:
         return _from_student.decode(body)
     except (msgspec.MsgspecError, RecursionError, ValueError, TypeError, OverflowError):
         raise WireError("not a valid message") from None
+
+
+def greet(process: "Process", begin: Begin) -> list[str]:
+    """The guards that a new process is under. It can be believed: no student code has run yet."""
+    process.write(frame(begin))
+    data = b""
+    while len(data) < HEADER.size or len(data) < HEADER.size + HEADER.unpack_from(data)[0]:
+        if not (more := process.read(START_SECONDS)):
+            raise SandboxError("The sandbox stopped before it ran any student code.")
+        data += more
+    return msgspec.msgpack.decode(data[HEADER.size :], type=Reply).values

@@ -72,6 +72,16 @@ class Nursery:
             self._parent = None
         Process.remove(self._scratch_root)
 
+    def confinement(self) -> list[str]:
+        """The guards that a student's process really gets here. One is started to find out."""
+        from grader.sandbox.messages import Begin, greet
+
+        process = self.start(Rules(), {})
+        try:
+            return greet(process, Begin("trial", "trial.py", False, [], {}))
+        finally:
+            process.stop()
+
     def preload(self, imports: Iterable[str]) -> None:
         """Have the parent import, once, the well-known libraries among these names."""
         names = {".".join(name.split(".")[:depth]) for name in imports for depth in (1, 2)}
