@@ -1,5 +1,8 @@
 """One student's files, held in memory so that they can be hashed or sent to another machine."""
 
+from datetime import datetime
+
+import msgspec
 from msgspec import Struct
 
 
@@ -10,3 +13,16 @@ class Submission(Struct, kw_only=True):
     files: dict[str, bytes] = {}  # by relative POSIX path, never with `..`
     problem: str = ""  # why the files could not be read, such as a damaged archive
     notes: list[str] = []  # what the student should know, such as which attempt this is
+    # For staff. Grading reads neither, so neither is part of the digest.
+    received: datetime | None = None
+    ambiguities: list[str] = []
+
+    def digest(self) -> str:
+        """Changes whenever the outcome of grading could."""
+        import hashlib
+
+        sizes = [(path, len(content)) for path, content in self.files.items()]
+        digest = hashlib.sha256(msgspec.msgpack.encode((self.problem, self.notes, sizes)))
+        for content in self.files.values():
+            digest.update(content)
+        return digest.hexdigest()

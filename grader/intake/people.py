@@ -1,0 +1,95 @@
+"""The people in a table: a roster, or a platform's own gradebook."""
+
+import re
+from dataclasses import dataclass
+
+from grader.intake.spreadsheet import Row, Table
+
+# Titles by kind of identifier, the most telling first.
+IDENTIFIERS = {
+    "id": (
+        *("student id", "id", "sid", "SIS User ID", "OrgDefinedId", "student number", "ID number"),
+        *("student no", "user id", "identifier", "roster identifier", "matriculation number"),
+        *("Matrikelnummer", "学号"),
+    ),
+    "username": ("username", "login", "SIS Login ID", "login id", "netid", "Benutzername"),
+    "email": ("email", "email address", "mail", "student email", "E-Mail-Adresse"),
+    "github": ("github username", "github", "github login"),
+}
+FULL_NAMES = ("name", "full name", "student name", "Vollständiger Name", "Nom complet", "姓名")
+FIRST_NAMES = ("first name", "given name", "forename", "first", "Vorname")
+LAST_NAMES = ("last name", "surname", "family name", "last", "Nachname")
+# Moodle translates its worksheet, and this title marks the header in the commoner languages.
+WORKSHEET_IDS = ("Identifier", "Kennung", "Identifiant", "Identificador", "Identificativo", "ID")
+TITLES = (
+    *("student", "id", "username", "email", "name"),
+    *(title for titles in IDENTIFIERS.values() for title in titles),
+    *FULL_NAMES,
+    *FIRST_NAMES,
+    *LAST_NAMES,
+    *WORKSHEET_IDS,
+)
+_PARTICIPANT = re.compile(r"(?:Participant|Teilnehmer\W?in|Partecipante|Deelnemer)\w? ?(\d+)", re.I)
+
+
+@dataclass
+class Person:
+    row: Row
+    name: str
+    identifiers: dict[str, str]
+
+    def __str__(self) -> str:
+        label = next(iter(self.identifiers.values()), "")
+        return f"{self.name} ({label})" if self.name and label else self.name or label
+
+
+def is_canvas(table: Table) -> bool:
+    named = table.column("Student", "LastName") == 0 and table.column("ID") in (1, 2)
+    assignments = any(re.search(r"\(\d+\)$", title) for title in table.titles)
+    sis = table.column("SIS User ID", "SIS Login ID") is not None
+    return named and (sis or (assignments and table.column("Section") is not None))
+
+
+def participant_column(table: Table) -> int | None:
+    """The column of a Moodle worksheet that holds `Participant 731`, in any language."""
+    column = table.column(*WORKSHEET_IDS)
+    cells = [row[column] for row in table.records()]
+    translated = column == 0 and len(table.titles) > 5
+    pattern = r"\D{6,} (\d+)" if translated else _PARTICIPANT.pattern
+    fits = all(_PARTICIPANT.fullmatch(cell) or re.fullmatch(pattern, cell) for cell in cells)
+    return column if cells and fits else None
+
+
+def read_people(table: Table) -> list[Person]:
+    """One for each row that names somebody."""
+    own: dict[str, int | None] = {}
+    if is_canvas(table):
+        own["canvas"] = table.column("ID")
+    elif (participants := participant_column(table)) is not None:
+        own["moodle"] = participants
+    columns = dict(own)
+    for kind, titles in IDENTIFIERS.items():
+        found = (table.column(title) for title in titles)
+        columns[kind] = next((c for c in found if c is not None and c not in own.values()), None)
+    full, first, last = (table.column(*titles) for titles in (FULL_NAMES, FIRST_NAMES, LAST_NAMES))
+    if first is not None and last is None:  # `Name` beside `First name` is the family name
+        full, last = None, full
+    student = table.column("student")
+    if full is None and first is None and columns["id" if not own else next(iter(own))] is not None:
+        full = student
+    elif columns["id"] is None:
+        columns["id"] = student
+
+    people = []
+    for row in table.records():
+        # Brightspace writes `#` before identifiers.
+        identifiers = {kind: row[column].removeprefix("#") for kind, column in columns.items()}
+        if "moodle" in identifiers:
+            identifiers["moodle"] = re.sub(r"\D", "", identifiers["moodle"])
+        if identifiers.get("canvas") == "":  # the rows of maximums and posting policies
+            continue
+        name = " ".join((row[full] or f"{row[first]} {row[last]}").split())
+        identifiers = {kind: value for kind, value in identifiers.items() if value}
+        if name or identifiers:
+            people.append(Person(row, name, identifiers))
+    return people

@@ -1,0 +1,53 @@
+"""Two answers side by side, for staff."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from grader.course import Exercise
+from grader.reports.plain import printable
+from grader.reports.templating import render
+from grader.result import Cell
+from grader.similarity.fingerprint import GRAM, grams
+from grader.similarity.search import Pair, cells_of
+from grader.similarity.tokens import passages
+
+MOST_PASSAGES = 40
+
+
+class Excerpt(NamedTuple):
+    cell: int | None
+    lines: list[tuple[int, str, bool]]  # number, text, and whether it is rare and shared
+    hashes: frozenset[int] = frozenset()
+
+
+def render_pair(
+    pair: Pair, exercise: Exercise, first: Sequence[Cell], second: Sequence[Cell] | None
+) -> str:
+    """`second` is None for the reference, which the page then shows."""
+    sides = first, cells_of(exercise.reference) if second is None else second
+    left, right = (list(_excerpts(cells, frozenset(pair.shared))) for cells in sides)
+    left = left[:MOST_PASSAGES] if right else []
+    return render(
+        "similarity/pair.html",
+        pair=pair,
+        exercise=exercise,
+        names=[pair.first, pair.second or "the reference"],
+        rows=[(one, max(right, key=lambda other: len(one.hashes & other.hashes))) for one in left],
+        wholes=[[_whole(cell) for cell in cells if cell.kind == "code"] for cells in sides],
+    )
+
+
+def _excerpts(cells: Iterable[Cell], shared: frozenset[int]) -> Iterator[Excerpt]:
+    """The top-level statements that hold any of the shared code."""
+    for passage in passages(cells):
+        found = [(start, value) for start, value in enumerate(grams(passage)) if value in shared]
+        if found:
+            marked = {n for start, _ in found for n in passage.token_lines[start : start + GRAM]}
+            lines = _whole(passage.cell).lines[passage.lines.start - 1 : passage.lines.stop - 1]
+            shown = [(number, text, number in marked) for number, text, _ in lines]
+            yield Excerpt(passage.cell.number, shown, frozenset(value for _, value in found))
+
+
+def _whole(cell: Cell) -> Excerpt:
+    lines = printable(cell.source).rstrip().split("\n")
+    return Excerpt(cell.number, [(number, text, False) for number, text in enumerate(lines, 1)])
