@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from grader.checks.values import as_labels as as_labels
     from grader.checks.values import as_number as as_number
     from grader.checks.values import as_parts as as_parts
+    from grader.desk.live import check as check
 
 _MODULES = {
     "checks.chance": ("expect_frequency", "expect_uniform"),
@@ -35,6 +36,7 @@ _MODULES = {
     "checks.failure": ("fail", "partial_credit", "require"),
     "checks.gradients": ("expect_gradient", "numerical_gradient"),
     "checks.values": ("as_array", "as_indices", "as_labels", "as_number", "as_parts"),
+    "desk.live": ("check",),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

@@ -1,28 +1,154 @@
+"""`grade EXERCISE`. The sandbox starts first, and loads while everything else is imported."""
+
 import sys
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli.options import course_option
-from grader.course import Course
-from grader.intake.single import read_own_work, read_submission
+from grader.course import Course, Exercise
+from grader.errors import UsageError
 from grader.judge.panel import Panel
-from grader.result import Status
+from grader.reports.plain import printable
+from grader.result import Record, Status
+
+if TYPE_CHECKING:
+    from grader.intake.submission import Submission
 
 
 @click.command()
 @click.argument("name", metavar="EXERCISE")
 @click.argument("path", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print only the Result, as JSON.")
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write the page. Default: feedback/EXERCISE.html, or nowhere with --json.",
+)
+@click.option("--watch", is_flag=True, help="Grade again on every save, until Ctrl-C.")
+@click.option("--public", is_flag=True, help="Run the public checks only, as a handout does.")
+@click.option("--staff", is_flag=True, help="Show hidden checks in full. Not for students.")
 @course_option
-def check(name: str, path: Path | None, as_json: bool, course: Course) -> int:
-    """Grade your own file, or the file, notebook, folder or zip at PATH."""
-    exercise = course.exercise(name)
-    submission = read_submission(path, exercise) if path else read_own_work(exercise)
-    with Panel(course) as panel:
-        record = panel.grade(name, submission)
-    sys.stdout.buffer.write(record.result.to_json())
-    if record.result.status is Status.GRADER_FAULT:
-        click.echo(record.staff.fault, err=True)
-        return 3
-    return 0 if record.result.full_marks else 1
+def check(
+    name: str,
+    path: Path | None,
+    as_json: bool,
+    html: Path | None,
+    watch: bool,
+    public: bool,
+    staff: bool,
+    course: Course,
+) -> int:
+    """Grade your own file, or the file, notebook, folder or zip at PATH.
+
+    Exits 0 for full marks, 1 for less, 2 for a wrong call, 3 for a fault of the grader or course.
+    """
+    with Panel(course, public_only=public) as panel:
+        panel.nursery(name)
+        request = _Request(course.exercise(name), path, as_json, html, staff)
+        request.protect_work()
+        return request.watch(panel) if watch else request.answer(panel, request.read())
+
+
+@dataclass
+class _Request:
+    exercise: Exercise
+    path: Path | None
+    as_json: bool
+    html: Path | None
+    staff: bool
+
+    def protect_work(self) -> None:
+        from grader.intake.document import is_code_file
+
+        if self.html and (
+            is_code_file(self.html.name)
+            or (self.path and self.html.exists() and self.html.samefile(self.path))
+        ):
+            raise UsageError(f"--html {self.html} would overwrite work. Name an .html file.")
+
+    def read(self) -> "Submission":
+        from grader.intake.single import read_own_work, read_submission
+
+        if self.path is None:
+            return read_own_work(self.exercise)
+        return read_submission(self.path, self.exercise)
+
+    def watch(self, panel: Panel) -> int:
+        from grader.desk.progress import feedback_folder
+        from grader.desk.watch import versions
+        from grader.intake.single import own_folder
+
+        ours = [feedback_folder(self.exercise.course), *filter(None, [self.html])]
+        written = tuple(str(path.resolve()) for path in ours)
+        place = (self.path or own_folder(self.exercise)).resolve()
+        status = 1
+        try:
+            for work in versions(self.read, place, lambda path: _is_within(path, written)):
+                status = self.answer(panel, work, clear=True)
+                click.echo(printable(f"Watching {place}. Ctrl-C stops."), err=True)
+        except KeyboardInterrupt:
+            click.echo(err=True)
+        return status
+
+    def answer(self, panel: Panel, work: "Submission", clear: bool = False) -> int:
+        record = panel.grade(self.exercise.name, work)
+        if self.as_json:
+            sys.stdout.buffer.write(record.result.to_json())
+            sys.stdout.buffer.flush()
+        else:
+            from grader.reports.terminal import Terminal
+
+            if clear:
+                click.clear()
+            Terminal().show(record, self.exercise.title, staff=self.staff)
+        is_fault = record.result.status is Status.GRADER_FAULT
+        if is_fault:
+            click.echo(printable(record.staff.fault), err=True)
+        else:
+            self._remember(record, work)
+        if self.html or not self.as_json:
+            self._write_page(record)
+        return 3 if is_fault else 0 if record.result.full_marks else 1
+
+    def _remember(self, record: Record, work: "Submission") -> None:
+        from grader.desk.progress import remember
+        from grader.intake.choice import is_named_for
+        from grader.intake.single import own_folder, read_own_work
+
+        try:
+            if self.path is not None:
+                given = self.path.resolve()
+                is_answer = given.is_file() and is_named_for(given.name, self.exercise.name)
+                if (given.parent if is_answer else given) != own_folder(self.exercise):
+                    return
+                work = read_own_work(self.exercise)
+            remember(self.exercise, record.result, work)
+        except OSError as error:
+            click.echo(printable(f"Your progress was not saved: {error}"), err=True)
+
+    def _write_page(self, record: Record) -> None:
+        from grader.desk.progress import make_feedback_folder
+        from grader.reports.page import render_page
+
+        page = render_page(record, self.exercise, staff=self.staff)
+        # A page with hidden inputs must not be mistaken for the one that a student may have.
+        name = f"{self.exercise.name}{'.staff' if self.staff else ''}.html"
+        try:
+            path = self.html or make_feedback_folder(self.exercise.course) / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(page, encoding="utf-8")
+        except OSError as error:
+            complaint = f"The page was not written: {error}. Choose a place with --html FILE."
+            if self.html:
+                raise UsageError(complaint) from None
+            click.echo(printable(complaint), err=True)
+        else:
+            if not self.as_json:
+                click.echo(f"Page:  {path.resolve().as_uri()}")
+
+
+def _is_within(path: str, places: tuple[str, ...]) -> bool:
+    return path.startswith(places) and any(map(Path(path).is_relative_to, places))

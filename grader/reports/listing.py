@@ -1,0 +1,110 @@
+"""The submission as the page lists it: cells, their figures, and the lines that feedback names."""
+
+from base64 import b64encode
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from markupsafe import Markup
+
+from grader.reports.highlight import MOST_LINES, highlighted_lines
+from grader.reports.outline import Outline
+from grader.result import Cell, Location
+
+MOST_TEXT = 10_000  # characters of a Markdown cell, which may hold whole images as text
+
+
+@dataclass(frozen=True)
+class Flag:
+    """What is said under a line, and the part of the page that explains it."""
+
+    words: str
+    target: str
+    is_fault: bool = True
+
+
+@dataclass
+class Stretch:
+    """Lines of code without a flag, then at most one line with flags."""
+
+    plain: Markup
+    flagged: Markup = field(default_factory=Markup)
+    anchor: str = ""
+    flags: list[Flag] = field(default_factory=list)
+
+
+@dataclass
+class ListedCell:
+    number: int | None
+    text: str  # of a Markdown cell, which is never rendered
+    code: list[Stretch]
+    images: list[str]  # data URIs
+
+
+def data_uri(mime: str, content: bytes) -> str:
+    return f"data:{mime};base64,{b64encode(content).decode()}"
+
+
+class Listing:
+    def __init__(self, cells: list[Cell], outline: Outline) -> None:
+        self._file = PurePosixPath(outline.result.file).name
+        self._flags: dict[str, list[Flag]] = defaultdict(list)
+        self._flag_faults(outline)
+        self._anchors: set[str] = set()
+        self._lines_left = MOST_LINES
+        self.cells = [self._listed(cell) for cell in cells if cell.source.strip() or cell.images]
+
+    def anchor(self, location: Location | None) -> str:
+        """The id of that line on the page, or nothing if it is not marked there."""
+        anchor = self._anchor_of(location)
+        return anchor if anchor in self._anchors else ""
+
+    def _anchor_of(self, location: Location | None) -> str:
+        if location is None or (location.cell is None and location.file != self._file):
+            return ""
+        return _anchor(location.cell, location.line)
+
+    def _flag_faults(self, outline: Outline) -> None:
+        for view in outline.tasks:
+            if view.state != "failed":
+                continue
+            name, target = view.task.name, f"task-{view.task.name}"
+            evidence = view.lead.evidence if view.lead else None
+            trace = evidence.trace if evidence else []
+            for location in trace[:-1]:
+                self._flag(location, Flag("The error arose within this call.", target, False))
+            if evidence and trace:
+                words = evidence.error.partition("\n")[0][:200] or f"`{name}` stopped here."
+                self._flag(trace[-1], Flag(words, target))
+            else:
+                self._flag(view.task.location, Flag(f"`{name}` loses points.", target))
+        for note in outline.notes:
+            self._flag(note.location, Flag(note.message[:200], "notes", False))
+
+    def _flag(self, location: Location | None, flag: Flag) -> None:
+        flags = self._flags[self._anchor_of(location)]
+        if flag not in flags:
+            flags.append(flag)
+
+    def _listed(self, cell: Cell) -> ListedCell:
+        images = [data_uri(image.mime, image.data) for image in cell.images]
+        if cell.kind == "markdown":
+            cut = " [...]" if len(cell.source) > MOST_TEXT else ""
+            return ListedCell(cell.number, cell.source[:MOST_TEXT].strip() + cut, [], images)
+        lines = highlighted_lines(cell.source.removesuffix("\n"), self._lines_left)
+        self._lines_left -= len(lines)
+        stretches, start = [], 0
+        for index, line in enumerate(lines):
+            if flags := self._flags.get(anchor := _anchor(cell.number, index + 1)):
+                stretches.append(Stretch(_joined(lines[start:index]), Markup(line), anchor, flags))
+                self._anchors.add(anchor)
+                start = index + 1
+        return ListedCell(cell.number, "", [*stretches, Stretch(_joined(lines[start:]))], images)
+
+
+def _anchor(cell: int | None, line: int) -> str:
+    return f"line-{line}" if cell is None else f"cell-{cell}-line-{line}"
+
+
+def _joined(lines: list[str]) -> Markup:
+    return Markup("".join(f"<code>{line}</code>" for line in lines))

@@ -1,0 +1,161 @@
+"""What feedback says and in which order, for the terminal, the page and the notebook alike.
+
+One bug gets one complaint: a task leads with a single failed check, and a task that fails for
+another's fault only points there. Sentences are plain text, with `code` in backticks.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from grader.result import Check, CheckStatus, Note, Result, Status, Task, format_points
+
+_BROKEN_HELPER = "broken-helper"
+_HEADLINES = {
+    Status.MISSING: "No work was found",
+    Status.UNREADABLE: "The file could not be read",
+    Status.GRADER_FAULT: "Not graded",
+}
+_REMEDIES = {
+    Status.MISSING: "Save your work as `{0}.py` or `{0}.ipynb`, and have it graded again.",
+    Status.UNREADABLE: "Save it again from your editor as `{0}.py` or `{0}.ipynb`.",
+    Status.GRADER_FAULT: "Please tell the course's staff.",
+}
+
+
+@dataclass
+class TaskOutline:
+    task: Task
+    checks: list[Check]
+    lead: Check | None  # the one failure that is shown in full
+    cause: str = ""  # the earlier task whose fault explains this one's failures
+    remark: str = ""  # how the task stands to other tasks
+
+    @property
+    def state(self) -> str:
+        if not self.task.attempted and self.checks:
+            return "not attempted"
+        if self.task.passed:
+            return "passed"
+        return "waiting" if self.cause else "failed"
+
+    @property
+    def tally(self) -> str:
+        if self.state == "not attempted":
+            return self.state
+        if not self.checks:
+            return "no public checks"
+        passed = sum(check.status is CheckStatus.PASSED for check in self.checks)
+        return f"{passed} of {len(self.checks)} checks passed"
+
+    @property
+    def diagnosis(self) -> str:
+        diagnosis = self.task.diagnosis
+        return diagnosis.message if diagnosis and not self.cause else ""
+
+    @property
+    def other_failures(self) -> list[Check]:
+        return [c for c in self.checks if c.status is not CheckStatus.PASSED and c is not self.lead]
+
+
+class Outline:
+    """`revealed` replaces hidden checks with their full form, for staff."""
+
+    def __init__(self, result: Result, revealed: Mapping[str, Check] | None = None) -> None:
+        self.result = result
+        self.tasks: list[TaskOutline] = []
+        for task in result.tasks:
+            checks = [(revealed or {}).get(check.id, check) for check in task.checks]
+            outline = TaskOutline(task, checks, _lead(checks))
+            self._relate(outline)
+            self.tasks.append(outline)
+
+    @property
+    def headline(self) -> str:
+        """For a submission that was not graded."""
+        return _HEADLINES.get(self.result.status, "")
+
+    @property
+    def remedy(self) -> str:
+        return _REMEDIES.get(self.result.status, "").format(self.result.exercise)
+
+    @property
+    def scope(self) -> str:
+        if not self.result.public_only:
+            return ""
+        points = format_points(self.result.hidden_points)
+        more = "1 more point depends" if points == "1" else f"{points} more points depend"
+        rest = f" {more} on hidden checks." if self.result.hidden_points else ""
+        return f"This score covers the public checks only.{rest}"
+
+    @property
+    def next(self) -> TaskOutline | None:
+        """Work that is begun comes before work that is not, and a wrong helper before both."""
+        failing = {o.task.name: o for o in self.tasks if not o.task.passed}
+        ranked = sorted(failing.values(), key=lambda outline: not outline.task.attempted)
+        if not ranked:
+            return None
+        root = ranked[0]
+        for outline in reversed(failing.values()):
+            if outline.task.name in (root.cause, *root.task.broken_helpers):
+                root = outline
+        return root
+
+    @property
+    def next_step(self) -> str:
+        if (outline := self.next) is None:
+            return f"Every {'public ' if self.result.public_only else ''}check passes."
+        return f"{'Fix' if outline.task.attempted else 'Write'} `{outline.task.name}`."
+
+    @property
+    def notes(self) -> list[Note]:
+        """Without those that a task already shows as its error."""
+        shown = {_error_of(outline.lead) for outline in self.tasks}
+        return [note for note in self.result.notes if (note.message, note.location) not in shown]
+
+    def _relate(self, outline: TaskOutline) -> None:
+        task, error = outline.task, _error_of(outline.lead)
+        twin = next((o for o in self.tasks if error and _error_of(o.lead) == error), None)
+        helpers = " and ".join(f"`{name}`" for name in task.broken_helpers)
+        if task.diagnosis and task.diagnosis.id == _BROKEN_HELPER and task.broken_helpers:
+            outline.cause, outline.remark = task.broken_helpers[0], task.diagnosis.message
+        elif twin:
+            outline.cause = twin.task.name
+            outline.remark = f"This stops at the same error as `{outline.cause}`. Fix that first."
+        elif task.followed_through:
+            outline.remark = f"Marked with a right {helpers} in place of yours, so " + (
+                "it keeps its points." if task.passed else "what fails here is its own fault."
+            )
+        elif helpers and not task.passed:
+            outline.remark = f"This task also calls {helpers}, which must be fixed first."
+
+
+def _lead(checks: list[Check]) -> Check | None:
+    """Checks come smallest first. One with a counterexample teaches more than one without."""
+    failures = [check for check in checks if check.status is not CheckStatus.PASSED]
+    failures.sort(key=lambda c: (c.evidence is None, c.status is CheckStatus.NOT_ATTEMPTED))
+    return failures[0] if failures else None
+
+
+def _error_of(check: Check | None) -> tuple[str, object] | None:
+    evidence = check.evidence if check else None
+    return (evidence.error, evidence.trace[-1]) if evidence and evidence.trace else None
+
+
+def evidence_rows(check: Check) -> list[tuple[str, str]]:
+    """The counterexample's parts by label. The student's lines are in `evidence.trace`."""
+    if (evidence := check.evidence) is None:
+        return []
+    repeats = evidence.difference == f"Expected {evidence.expected}, got {evidence.actual}."
+    rows = (
+        ("Call", evidence.call),
+        ("Expected", evidence.expected),
+        ("Actual", evidence.actual),
+        ("Difference", "" if repeats else evidence.difference),
+        ("Printed", evidence.printed.rstrip()),
+        ("Error", evidence.error),
+    )
+    return [(label, text) for label, text in rows if text]
+
+
+def signed(points: float) -> str:
+    return f"{'+' if points > 0 else '-'}{format_points(abs(points))}" if points else ""
