@@ -1,7 +1,7 @@
 """Off-by-one mistakes turn a clear vote into a tie, which every student breaks differently.
 
-So a probe of the classifier either has the same winner for k - 1, k and k + 1, or asks one yes-or-no
-question about a family of votes that no tie rule can get all right.
+So a probe of the classifier either has the same winner for k - 1, k and k + 1, or asks whether a
+whole family of votes is right, which no tie rule can fake.
 """
 
 import numpy as np

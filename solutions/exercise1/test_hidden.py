@@ -34,7 +34,7 @@ def test_shapes_and_units(student, reference, random):
 @points("standardize", 0.5)
 def test_constant_columns(student, reference, random):
     """Constant columns
-    Equal training values are only centred, in both arrays, even if their deviation rounds above 0."""
+    Such a column is only centred, in both arrays, even if its deviation rounds above 0."""
     # However three of these are summed, their mean is off by one rounding step, under 1e-13.
     rounding = np.tile([0.1, -0.7, 3.3, 43.2], (3, 1))
     mixed = varied(random, 7, 4) * [1, 0, 1, 0] + [0, 0, 0, random.randint(2, 9)]
@@ -68,7 +68,7 @@ def test_small_spread(student, reference, random):
 @points("minkowski_distances", 1)
 def test_many_shapes(student, reference, random):
     """Any number of rows and features
-    The result has a row for each row of A and a column for each row of B, and every feature counts."""
+    Entry [i, j] belongs to A[i] and B[j], and every feature counts."""
     shapes = [(1, 4, 1, 2), (4, 1, 3, 1), (3, 3, 3, 2), (4, 4, 2, 1), (5, 7, 16, 2), (2, 3, 6, 3)]
     cases = [(table(random, m, d), table(random, n, d), p) for m, n, d, p in shapes]
     cases.append((table(random, 3, 2, spread=900), table(random, 2, 2, spread=900)))
@@ -112,7 +112,7 @@ def test_values_of_k(student, reference, random):
 @points("KNNClassifier", 0.5)
 def test_what_is_near(student, reference, random):
     """Distances in the classifier
-    Use the given p (2 by default) and every feature as it is, unscaled. A row is nearest to itself."""
+    Use the given p (2 by default) and every feature, unscaled. A row is nearest to itself."""
     # From the origin, these are nearest for p = 1, 1.5, 2, 3 and 20 in turn.
     front = np.array([[1, 0], [0.9, 0.19], [-0.83, 0.39], [0.755, -0.56], [-0.69, -0.69]])
     X = np.hstack([np.zeros((5, 4)), front])
@@ -142,7 +142,7 @@ def test_ties(student, reference, random):
     Break ties as you like, but exactly k rows vote, copies included, and a leading label wins."""
     expect_knn(student, reference, *ballots("100221", "1202011", "0011222", "2200111"), k=5)
     expect_knn(student, reference, *ballots("0122", "1200", "2011"), k=2)
-    # Three neighbourhoods: a crowd at the last place, rows at one distance, and copies of the query.
+    # A crowd at the last place, three rows at one distance, and copies of the query.
     X = column(1, 2, 3, 3, -3, -3, 51, 49, 51, 53, 54, 100, 100, 101, 102, 103)
     y = np.array([0, 0, 1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1])
     expect_knn(student, reference, X, y, column(0, 50, 100))
