@@ -77,9 +77,16 @@ def _portable(value: Any) -> Any:
         return value.bit_generator.state["state"]
     if hasattr(type(value), "__array__"):
         array = np.asarray(value)
-        return [array.shape, _portable(array.tolist())]
+        if array.dtype.kind in "mM":  # pandas changed its default unit
+            array = array.astype(f"{array.dtype.kind}8[us]").astype("int64")
+        items = _portable(array.tolist())
+        # Versions differ in which functions return NumPy's scalars and which Python's.
+        return [array.shape, items] if array.ndim else items
     if isinstance(value, float):
-        return float(np.float32(round(value, 12))) + 0.0
+        with np.errstate(over="ignore"):
+            return float(np.float32(round(value, 12))) + 0.0
+    if isinstance(value, complex):
+        return _portable([value.real, value.imag])
     if isinstance(value, dict):
         return _portable(list(value.items()))
     if isinstance(value, list | tuple | range):

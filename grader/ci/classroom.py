@@ -1,0 +1,45 @@
+"""The payload of GitHub Classroom's grading reporter.
+
+The reporter adds up scores as floats, and its table ignores them: it shows the share of tests that
+pass. So one runner holds the points earned in a single passing test, and a second holds the points
+that remain. Its table and its notices then both give the Result's number.
+
+It prints what it is given as it is, so nothing here comes from a student.
+"""
+
+import base64
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from grader.ci import wording
+from grader.result import Result
+
+
+def outputs(results: Sequence[Result]) -> dict[str, str]:
+    """The step's outputs, by the name of the runner."""
+    score, max_score = wording.totals(results)
+    rest = wording.rounded(max_score - score)
+    if score + rest != max_score:
+        rest = max_score - score
+    remaining = [
+        _test(f"{result.exercise}: {wording.mark(result)}, {wording.state(result)}", "fail", 0)
+        for result in results
+        if not result.full_marks
+    ]
+    return {
+        "earned": _runner([_test(wording.headline(results), "pass", score)], score, False),
+        "remaining": _runner(
+            remaining or [_test("Nothing remains", "pass", 0)], rest, wording.is_red(results)
+        ),
+    }
+
+
+def _test(name: str, status: str, score: float) -> dict[str, Any]:
+    return {"name": name, "status": status, "score": score, "line_no": 0}
+
+
+def _runner(tests: list[dict[str, Any]], max_score: float, red: bool) -> str:
+    status = "fail" if red else "pass"
+    payload = {"version": 1, "status": status, "max_score": max_score, "tests": tests}
+    return base64.b64encode(json.dumps(payload).encode()).decode()

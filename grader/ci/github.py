@@ -1,0 +1,107 @@
+"""GitHub Actions: the log, annotations, and the files in which a step leaves its results."""
+
+import os
+import re
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from grader.ci import wording
+from grader.intake.submission import Submission
+from grader.reports.plain import printable
+from grader.result import Location, Record, Result, Task
+
+MOST_ANNOTATIONS = 10  # of one level, in one step
+MOST_IN_A_MESSAGE = 4000  # UTF-16 units; the runner cuts at 4,096
+
+
+@dataclass
+class Annotation:
+    title: str
+    message: str
+    file: str = ""
+    line: int = 1
+
+    def command(self) -> str:
+        place = {"file": self.file, "line": str(self.line)} if self.file else {}
+        properties = ",".join(
+            f"{name}={_escaped(value).replace(':', '%3A').replace(',', '%2C')}"
+            for name, value in (place | {"title": self.title}).items()
+        )
+        units = printable(self.message).encode("utf-16-le")[: 2 * MOST_IN_A_MESSAGE]
+        return f"::error {properties}::{_escaped(units.decode('utf-16-le', 'ignore'))}"
+
+
+def _escaped(text: str) -> str:
+    return printable(text).replace("%", "%25").replace("\n", "%0A")
+
+
+def log(records: Sequence[Record]) -> str:
+    """The runner obeys no command up to a token that did not exist while student code ran."""
+    results = [record.result for record in records]
+    parts = []
+    for record, result in zip(records, results, strict=True):
+        parts.append(f"{result.exercise}: {wording.mark(result)}, {wording.state(result)}")
+        # Only public checks have run, so the cause of a fault gives nothing away.
+        detail = printable(f"{wording.about_exercise(result)}\n{record.staff.fault}").strip()
+        parts += [f"  | {line}" for line in detail.splitlines()]
+    token = secrets.token_hex(16)
+    closing = [wording.headline(results), wording.PUBLIC_ONLY]
+    return "\n".join([f"::stop-commands::{token}", *parts, f"::{token}::", *closing])
+
+
+def annotations(graded: Sequence[tuple[Result, Submission, str]]) -> list[Annotation]:
+    """For each result, with its submission and that submission's folder in the repository."""
+    first: list[Annotation] = []
+    later: list[Annotation] = []
+    for result, submission, folder in graded:
+        found = list(_annotate(result, submission, folder))
+        first += found[:1]
+        later += found[1:]
+    return [*first, *later][:MOST_ANNOTATIONS]
+
+
+def _annotate(result: Result, submission: Submission, folder: str) -> Iterator[Annotation]:
+    if wording.is_red([result]) and result.message:
+        yield Annotation(f"{result.exercise}: {result.status}", result.message)
+    wrong = [task for task in result.tasks if task.attempted and not task.passed]
+    for task in sorted(wrong, key=lambda task: bool(task.broken_helpers)):
+        title = f"{result.exercise}, {task.name}: {wording.out_of(task.score, task.max_score)}"
+        annotation = Annotation(title, wording.about_task(task))
+        place = _place_of(task, result)
+        annotation.file = str(PurePosixPath(folder, result.file))
+        if place:
+            annotation.line = _line_in_file(place, submission.files.get(result.file, b""))
+        yield annotation
+
+
+def _place_of(task: Task, result: Result) -> Location | None:
+    """The line of the graded file that raised, else the task's heading."""
+    evidence = wording.failures(task)[0].evidence
+    name = PurePosixPath(result.file).name
+    own = [place for place in (evidence.trace if evidence else []) if place.file == name]
+    return own[-1] if own else task.location
+
+
+def _line_in_file(place: Location, content: bytes) -> int:
+    """Jupyter saves a notebook's JSON with one line for each line of a cell."""
+    if place.cell is None:
+        return place.line
+    sources = list(re.finditer(rb'"source":\s*(\[[ \t\r]*\n)?', content))
+    if len(sources) < place.cell:
+        return 1
+    source = sources[place.cell - 1]
+    return content.count(b"\n", 0, source.start()) + 1 + (place.line if source[1] else 0)
+
+
+def append(variable: str, text: str) -> None:
+    """Adds to the file that the runner names in this variable. Elsewhere there is none."""
+    if path := os.environ.get(variable):
+        with open(path, "a", encoding="utf-8", newline="\n") as file:
+            file.write(text)
+
+
+def set_outputs(outputs: Mapping[str, str]) -> None:
+    """Each value is one line of our own."""
+    append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))

@@ -1,0 +1,61 @@
+"""Gradescope's `results.json`. All of it is plain text: the default format would render HTML."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from grader.ci import wording
+from grader.reports.plain import printable
+from grader.result import CheckStatus, Result
+
+VISIBILITIES = ("after_published", "after_due_date", "visible", "hidden")
+_AS_TEXT = {"output_format": "text", "test_output_format": "text", "test_name_format": "text"}
+
+
+def results_json(results: Sequence[Result], hidden_visibility: str) -> dict[str, Any]:
+    """After a fault there is no score at all, which Gradescope flags as the autograder's error."""
+    report: dict[str, Any] = {**_AS_TEXT, "visibility": "visible", "stdout_visibility": "hidden"}
+    lines = [
+        f"{result.exercise}: {remark}" for result in results for remark in wording.remarks(result)
+    ]
+    if wording.has_fault(results):
+        return report | {"output": "\n".join([wording.headline(results), *lines])}
+    lines[:0] = [f"{result.exercise}: graded {result.file}" for result in results if result.file]
+    tests = [test for result in results for test in _tests(result, hidden_visibility)]
+    if any(test["visibility"] != "visible" for test in tests):
+        lines.append("Hidden checks count towards your mark too, but are not shown yet.")
+    output = printable("\n".join(lines))
+    return report | {"score": wording.totals(results)[0], "output": output, "tests": tests}
+
+
+def _tests(result: Result, hidden_visibility: str) -> Iterator[dict[str, Any]]:
+    if not result.tasks:
+        name = f"{result.exercise}: {result.status}"
+        yield _test(name, False, 0, result.max_score, "\n".join(wording.remarks(result)), "visible")
+    for task in result.tasks:
+        # Public checks come first, so a diagnosis that only a hidden check prompts stays with it.
+        first_failure = next(iter(wording.failures(task)), None)
+        for check in task.checks:
+            passed = check.status is CheckStatus.PASSED
+            lines = [] if passed else [f"{check.status.capitalize()}.", wording.about_check(check)]
+            lines += [wording.about_diagnosis(task)] if check is first_failure else []
+            yield _test(
+                f"{result.exercise}, {task.name}: {check.title}",
+                passed,
+                check.score,
+                check.max_score,
+                "\n".join(filter(None, lines)),
+                hidden_visibility if check.hidden else "visible",
+            )
+
+
+def _test(
+    name: str, passed: bool, score: float, max_score: float, output: str, visibility: str
+) -> dict[str, Any]:
+    return {
+        "name": name,
+        "status": "passed" if passed else "failed",
+        "score": wording.rounded(score),
+        "max_score": wording.rounded(max_score),
+        "output": output,
+        "visibility": visibility,
+    }

@@ -1,0 +1,108 @@
+"""What runs on each platform: grade, then leave the results where the platform looks."""
+
+import json
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from grader.ci import classroom, classroom50, github, gradescope, wording
+from grader.ci.summary import summary
+from grader.course import Course, Exercise
+from grader.errors import CourseError, GradeError, SandboxError
+from grader.intake.single import read_submission
+from grader.judge.panel import Panel
+from grader.reports.page import render_page
+from grader.reports.plain import printable
+from grader.result import Record, Result
+
+FAULT = GradeError.exit_code
+
+
+def on_github(course: Course, exercises: Sequence[Exercise]) -> int:
+    results = _in_repository(course, exercises, course.root)
+    github.append("GITHUB_STEP_SUMMARY", summary(results))
+    return FAULT if wording.has_fault(results) else int(wording.is_red(results))
+
+
+def on_classroom(course: Course, exercises: Sequence[Exercise]) -> int:
+    """The reporter's step turns the run red. After a fault it gets no points to report."""
+    results = _in_repository(course, exercises, course.root)
+    github.append("GITHUB_STEP_SUMMARY", summary(results))
+    if wording.has_fault(results):
+        return FAULT
+    github.set_outputs(classroom.outputs(results))
+    return 0
+
+
+def on_classroom50(course: Course, exercises: Sequence[Exercise]) -> int:
+    """The checks are the bundle's, and the work is in the working folder."""
+    identity = classroom50.identity(os.environ)
+    results = _in_repository(course, exercises, Path.cwd())
+    if wording.has_fault(results):
+        return FAULT
+    _replace(Path("result.json"), json.dumps(classroom50.result_json(results, identity), indent=2))
+    scale = f"\nClassroom 50 takes whole numbers, so it shows a point as {classroom50.SCALE}.\n"
+    _replace(Path("release-body.md"), summary(results) + scale)
+    github.set_outputs(classroom50.outputs(results))
+    return 0
+
+
+def on_gradescope(course: Course, exercises: Sequence[Exercise], hidden_visibility: str) -> int:
+    """Runs in `/autograder`. What it prints is for staff alone."""
+    here = Path.cwd()
+    try:
+        with Panel(course, private=[here]) as panel:
+            records = [_grade_closed(panel, e, here / "submission") for e in exercises]
+    except GradeError as error:
+        from grader.judge.judge import fault
+
+        records = [fault(exercises[0], "you", error)]
+    results = [record.result for record in records]
+    report = gradescope.results_json(results, hidden_visibility)
+    _replace(here / "results" / "results.json", json.dumps(report, indent=2))
+    for record in records:
+        print(f"{record.result.exercise}: {wording.mark(record.result)}")
+        details = [f"{c.title}\n{wording.about_check(c)}" for c in record.staff.hidden.values()]
+        for detail in filter(None, [record.staff.fault, *record.staff.ambiguities, *details]):
+            print(printable(detail))
+    return FAULT if wording.has_fault(results) else 0
+
+
+def _grade_closed(panel: Panel, exercise: Exercise, submission: Path) -> Record:
+    if not exercise.has_solutions:
+        raise CourseError(f"{exercise.private} is missing, so hidden checks cannot run.")
+    if not {"landlock", "user"} & set(panel.nursery(exercise.name).confinement()):
+        raise SandboxError(
+            "Student code could read the hidden checks here: there is no Landlock, and the "
+            "grader cannot change to another user. Nothing was run."
+        )
+    return panel.grade(exercise.name, read_submission(submission, exercise, "you"))
+
+
+def _in_repository(course: Course, exercises: Sequence[Exercise], root: Path) -> list[Result]:
+    """Public checks, even where the solutions are at hand. Writes the log and the pages."""
+    records, graded = [], []
+    with Panel(course, public_only=True) as panel:
+        for exercise in exercises:
+            panel.nursery(exercise.name)  # it warms up while the files are read
+            folder = f"exercises/{exercise.name}"
+            folder = folder if (root / folder).is_dir() else "."
+            submission = read_submission(root / folder, exercise, "you")
+            record = panel.grade(exercise.name, submission)
+            records.append(record)
+            graded.append((record.result, submission, folder))
+            page = render_page(record, exercise)
+            with suppress(FileExistsError):  # a file called `feedback` costs the page, no more
+                _replace(root / "feedback" / f"{exercise.name}.html", page)
+    print(github.log(records))
+    for annotation in github.annotations(graded):
+        print(annotation.command())
+    return [record.result for record in records]
+
+
+def _replace(path: Path, text: str) -> None:
+    """A student may have committed a link of this name, which must not be written through."""
+    path.parent.mkdir(exist_ok=True)
+    path.unlink(missing_ok=True)
+    path.write_text(text, encoding="utf-8")
