@@ -57,9 +57,8 @@ class Gradebook:
         path = folder / FILE_NAME if create else _existing(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with sole_writer(folder), _connect(path, create) as database:
-            if create:
-                # A power cut may lose the last few gradings, which the next run repeats.
-                database.execute("PRAGMA synchronous = NORMAL")
+            # A power cut may lose the last few gradings, which the next run repeats.
+            database.execute("PRAGMA synchronous = NORMAL")
             yield cls(folder, database)
             database.commit()
 
@@ -91,8 +90,8 @@ class Gradebook:
             [exercise],
         )
         return {
-            student: (decode(standing, type=Standing), Grading(*row, decode(summary, type=Summary)))
-            for student, standing, *row, summary in rows
+            student: (decode(standing, type=Standing), Grading(n, key, decode(brief, type=Summary)))
+            for student, standing, n, key, brief in rows
         }
 
     def put_standing(self, exercise: str, student: str, grading: int, standing: Standing) -> None:
@@ -187,4 +186,4 @@ def _json(value: object) -> str:
 
 
 def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+    return datetime.now(UTC).isoformat(timespec="milliseconds")

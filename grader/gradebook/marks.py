@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.layout import exercise_folder, student_files
 from grader.gradebook.rows import Grading, Ruling, Sheet, Standing
 from grader.gradebook.terms import Settlement, Terms, settle
+from grader.intake.identity import Identity
 from grader.result import Status, format_points
 
 
@@ -21,7 +21,7 @@ class Mark(Settlement, kw_only=True):
     feedback: Path
 
     @property
-    def identity(self) -> dict[str, Any]:
+    def identity(self) -> Identity:
         return self.standing.identity
 
     @property
@@ -74,6 +74,7 @@ def current_marks(book: Gradebook, exercise: str) -> list[Mark]:
                 max_score=settled.max_score,
                 decisions=settled.decisions,
                 days_late=settled.days_late,
+                overridden=settled.overridden,
                 unmarked=settled.unmarked,
                 concerns=settled.concerns + terms.concerns[student],
                 student=student,

@@ -1,10 +1,11 @@
 """What the gradebook's JSON columns hold. Fields may be added, but never renamed or removed."""
 
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from msgspec import Struct
 
+from grader.intake.identity import Identity
 from grader.result import CheckStatus, Record, Status
 
 
@@ -61,8 +62,7 @@ class Summary(Struct, kw_only=True):
 class Standing(Struct, kw_only=True):
     """What the latest download and roster say about a student."""
 
-    name: str = ""
-    identity: dict[str, Any] = {}
+    identity: Identity
     remarks: list[str] = []
     absent: bool = False  # graded before, but not in the latest download
     announced: float | None = None  # the checks' score at the end of the last whole run

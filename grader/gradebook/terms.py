@@ -22,6 +22,7 @@ class Settlement(Struct, kw_only=True):
     max_score: float
     decisions: list[Decision] = []
     days_late: int = 0
+    overridden: bool = False  # the total, not a task
     unmarked: list[str] = []  # written questions
     concerns: list[str] = []  # for staff
 
@@ -47,6 +48,7 @@ def settle(summary: Summary, terms: Terms) -> Settlement:
         max_score=float(account.maximum),
         decisions=account.decisions,
         days_late=account.days_late,
+        overridden="" in account.of_kind("override"),
         unmarked=account.unmarked,
         concerns=account.concerns,
     )

@@ -1,0 +1,1 @@
+"""Grades a class: finds what changed, hands it to workers, and keeps each outcome as it comes."""

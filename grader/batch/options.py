@@ -1,0 +1,26 @@
+"""What a run was asked to do."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+# Given the number of jobs, yields what to call as each is done.
+Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
+
+
+@contextmanager
+def no_progress(total: int) -> Iterator[Callable[[], None]]:
+    yield lambda: None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    source: Path
+    out: Path
+    roster: Path | None = None
+    jobs: int | None = None
+    scheduler: str | None = None
+    must_confine: bool = True
+    prune: bool = False
+    progress: Progress = no_progress

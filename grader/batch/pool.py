@@ -1,0 +1,140 @@
+"""Worker processes on this machine. One that dies costs a second try, and never the run."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import SimpleQueue
+from typing import Protocol
+
+from grader.batch.protocol import Died, Setup, encode, receive, send
+from grader.locations import PACKAGE
+
+ATTEMPTS = 2
+# The worker runs this very grader, whatever else is installed or lies in the working folder.
+_BOOT = """
+import sys
+sys.path.insert(0, sys.argv[1])
+import grader
+del sys.path[0]
+from grader.batch.worker import main
+main(sys.argv[2])
+"""
+
+
+class Pool(Protocol):
+    def width(self) -> int:
+        """How many jobs can run at once."""
+
+    def submit(self, job: bytes) -> Future[bytes]: ...
+
+    def close(self) -> None: ...
+
+
+def usable_cpus() -> int:
+    """Those that `taskset`, a batch system or a container's quota leave to this process."""
+    cpus = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    with contextlib.suppress(OSError, ValueError), open("/sys/fs/cgroup/cpu.max") as limit:
+        quota, period = map(int, limit.read().split())
+        cpus = min(cpus, -(-quota // period))
+    return cpus
+
+
+class WorkerProcess:
+    """Grades one job at a time. It ends when its input closes, as that does however we end."""
+
+    def __init__(self, setup: bytes) -> None:
+        self._setup = setup
+        # For a course that comes as files. Whichever side outlives the other removes it.
+        self._folder = os.path.join(tempfile.gettempdir(), f"fairmark-course-{os.urandom(8).hex()}")
+        self._lock = threading.Lock()
+        self._dismissed = False
+        self._start()
+
+    def _start(self) -> None:
+        one_thread = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL")}
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _BOOT, str(PACKAGE.parent), self._folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # A check that walks a set must walk it alike in every worker.
+            env=os.environ | one_thread | {"PYTHONHASHSEED": "0"},
+            start_new_session=True,  # Ctrl-C goes to the run alone
+        )
+        self._send(self._setup)
+
+    def _send(self, message: bytes) -> None:
+        assert self._process.stdin is not None
+        with contextlib.suppress(OSError, ValueError):  # the missing reply tells of it
+            send(self._process.stdin, message)
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def run(self, job: bytes) -> bytes:
+        for _ in range(ATTEMPTS):
+            with self._lock:
+                if self._dismissed:
+                    break
+                if not self.running:
+                    self._close_input()
+                    self.join()
+                    self._start()
+                self._send(job)
+            assert self._process.stdout is not None
+            if reply := receive(self._process.stdout):
+                return reply
+            self._process.wait()
+        code = self._process.returncode or 0
+        how = f"signal {-code}" if code < 0 else f"exit code {code}"
+        return encode(Died(f"The grading process died twice on this submission ({how})."))
+
+    def dismiss(self) -> None:
+        with self._lock:
+            self._dismissed = True
+            self._close_input()
+
+    def _close_input(self) -> None:
+        assert self._process.stdin is not None
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+
+    def join(self) -> None:
+        assert self._process.stdout is not None
+        self._process.wait()
+        self._process.stdout.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+class LocalPool:
+    def __init__(self, setup: Setup, size: int) -> None:
+        self._workers = [WorkerProcess(encode(setup)) for _ in range(size)]
+        self._idle: SimpleQueue[WorkerProcess] = SimpleQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+        self._threads = ThreadPoolExecutor(size)
+
+    def width(self) -> int:
+        return len(self._workers)
+
+    def submit(self, job: bytes) -> Future[bytes]:
+        return self._threads.submit(self._run, job)
+
+    def _run(self, job: bytes) -> bytes:
+        worker = self._idle.get()
+        try:
+            return worker.run(job)
+        finally:
+            self._idle.put(worker)
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.dismiss()
+        self._threads.shutdown(cancel_futures=True)
+        for worker in self._workers:
+            worker.join()

@@ -1,0 +1,150 @@
+"""The inside of a worker process: grades, draws the pages, and packs what the gradebook keeps."""
+
+import _thread
+import contextlib
+import gc
+import os
+import shutil
+import signal
+import threading
+import time
+import traceback
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, NoReturn
+
+import msgspec
+
+from grader.batch.protocol import Graded, Job, Refused, Setup, encode, receive, send
+from grader.course import Course, Exercise
+from grader.errors import CourseError, GradeError
+from grader.gradebook.book import Packed
+from grader.gradebook.rows import Summary
+from grader.gradebook.snapshot import unpack_course
+from grader.gradebook.terms import settle
+from grader.judge.panel import Panel
+from grader.result import Record
+from grader.sandbox.nursery import is_confined
+
+GRACE_SECONDS = 3  # to tidy up, once the run has gone
+UNCONFINED = (
+    "Student code cannot be confined on {machine} (guards that hold: {guards}), so it could read "
+    "the answers and your files. Nothing was graded there. Grade under Linux instead: in WSL, in a "
+    "container or on a CI runner. `grade doctor` shows what is lacking. To accept the risk, add "
+    "--unconfined."
+)
+
+
+def main(folder: str) -> NoReturn:
+    """`folder` is where to keep a course that arrives as files."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a check prints must not be taken for a reply
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    inbox = _Inbox(folder)
+    try:
+        with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
+            if message := inbox.take(None):
+                _serve(msgspec.msgpack.decode(message, type=Setup), Path(folder), inbox, replies)
+    except BaseException:
+        traceback.print_exc()
+        _leave(folder, 1)
+    _leave(folder, 0)
+
+
+class _Inbox:
+    """Listens all the time, so that the end of the run is noticed in the middle of a job too."""
+
+    def __init__(self, folder: str) -> None:
+        self.busy = False
+        self._messages: SimpleQueue[bytes | None] = SimpleQueue()
+        stream = os.fdopen(os.dup(0), "rb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        threading.Thread(target=self._listen, args=(stream, folder), daemon=True).start()
+
+    def _listen(self, stream: IO[bytes], folder: str) -> None:
+        while message := receive(stream):
+            self._messages.put(message)
+        self._messages.put(None)
+        if self.busy:
+            _thread.interrupt_main()
+        time.sleep(GRACE_SECONDS)
+        _leave(folder, 1)
+
+    def take(self, patience: float | None) -> bytes | None:
+        self.busy = False
+        try:
+            message = self._messages.get(timeout=patience)
+        except Empty:
+            return None
+        self.busy = message is not None
+        return message
+
+
+def _leave(folder: str, code: int) -> NoReturn:
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(code)
+
+
+def _serve(setup: Setup, folder: Path, inbox: _Inbox, replies: IO[bytes]) -> None:
+    refusal = _wrong_versions(setup)
+    course = Course(folder) if refusal else _course(setup, folder)
+    private = [Path(path) for path in setup.private]
+    with Panel(course, private=private, must_confine=setup.must_confine) as panel:
+        refusal = refusal or _warm_up(panel, setup)
+        exercises = {} if refusal else {name: course.exercise(name) for name in setup.exercises}
+        while message := inbox.take(setup.idle_seconds):
+            job = msgspec.msgpack.decode(message, type=Job)
+            send(replies, encode(refusal or _grade(panel, exercises[job.exercise], job)))
+
+
+def _wrong_versions(setup: Setup) -> Refused | None:
+    if not setup.grader:
+        return None
+    from grader.batch.keys import grader_identity, mismatch
+
+    reason = mismatch(setup.grader, grader_identity(), "A worker")
+    return Refused(reason) if reason else None
+
+
+def _course(setup: Setup, folder: Path) -> Course:
+    if isinstance(setup.course, str):
+        return Course(Path(setup.course))
+    folder.mkdir(mode=0o700)
+    return unpack_course(setup.course, folder)
+
+
+def _warm_up(panel: Panel, setup: Setup) -> Refused | None:
+    """The warm parents import their libraries while this process collects the first checks."""
+    nurseries = {panel.nursery(name) for name in setup.exercises}
+    for nursery in nurseries:
+        nursery.preload(setup.imports)
+    with contextlib.suppress(CourseError):  # each student's record will tell of it
+        panel.judge(setup.exercises[0])
+    gc.freeze()
+    for nursery in nurseries if setup.must_confine else ():
+        try:
+            guards = nursery.confinement()
+        except (GradeError, OSError) as error:
+            return Refused(f"The sandbox cannot start: {error} `grade doctor` may show why.")
+        if not is_confined(guards):
+            machine = "this machine" if isinstance(setup.course, str) else "a worker"
+            return Refused(UNCONFINED.format(machine=machine, guards=", ".join(guards) or "none"))
+    return None
+
+
+def _grade(panel: Panel, exercise: Exercise, job: Job) -> Graded:
+    try:
+        return pack(panel.grade(job.exercise, job.submission), exercise, job)
+    except Exception as error:
+        from grader.judge.judge import fault
+
+        return pack(fault(exercise, job.submission.student, error), exercise, job)
+
+
+def pack(record: Record, exercise: Exercise, job: Job) -> Graded:
+    from grader.reports.student_files import render_files
+    from grader.similarity.fingerprint import fingerprint
+
+    summary = Summary.of(record, job.basis, job.work)
+    packed = Packed.of(record, summary, fingerprint(record.cells))
+    return Graded(packed, render_files(record, exercise, settle(summary, job.terms)))

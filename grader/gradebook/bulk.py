@@ -1,0 +1,69 @@
+"""Decisions from a spreadsheet: all of them or, if any row is wrong, none."""
+
+from pathlib import Path
+from typing import cast, get_args
+
+from grader.errors import UsageError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.registrar import Registrar, Request
+from grader.gradebook.rows import Kind, Ruling
+from grader.intake.spreadsheet import read_table
+
+MOST_COMPLAINTS = 20
+_TITLES = {
+    "kind": ("decision", "kind"),
+    "student": ("student", "student id", "id"),
+    "item": ("item", "task", "question"),
+    "value": ("value", "points", "mark", "score", "time"),
+    "comment": ("comment", "reason"),
+    "penalty": ("penalty",),
+    "at_most": ("at most",),
+    "exercise": ("exercise",),
+}
+
+
+def enter_sheet(book: Gradebook, path: Path, exercise: str | None, by: str) -> tuple[int, int, int]:
+    """How many rows were entered, already in force, and still without a value."""
+    table = read_table(path, [title for titles in _TITLES.values() for title in titles])
+    columns = {field: table.column(*titles) for field, titles in _TITLES.items()}
+    if columns["kind"] is None or columns["value"] is columns["comment"] is None:
+        raise UsageError(f"{path} needs the columns decision, student, item, value and comment.")
+    for titles in _TITLES.values():
+        if len(both := [title for title in titles if table.column(title) is not None]) > 1:
+            raise UsageError(f"{path} has columns {' and '.join(both)}. Keep them in one column.")
+    rows = []
+    for row in table.records():
+        cells = {field: row[column] for field, column in columns.items()}
+        spilled = any(row[extra] for extra in range(len(table.titles), len(row.cells)))
+        rows.append((row.line, cells.pop("kind").lower(), cells.pop("exercise"), cells, spilled))
+    rows.sort(key=lambda row: row[1] != "question")  # marks need their question
+
+    registrars: dict[str, Registrar] = {}
+    seen: dict[object, tuple[int, Ruling]] = {}
+    complaints: list[tuple[int, str]] = []
+    entered = blank = 0
+    for line, kind, named, cells, spilled in rows:
+        try:
+            if spilled:
+                raise UsageError("This row has more cells than the header. Quote any commas.")
+            if kind not in get_args(Kind):
+                raise UsageError(f"{kind!r} is not one of: {', '.join(get_args(Kind))}.")
+            if not (cells["value"] or cells["comment"]):
+                blank += 1
+                continue
+            name = named if named in registrars else book.choose_exercise(named or exercise)
+            if name not in registrars:
+                registrars[name] = Registrar(book, name, by)
+            ruling = registrars[name].check(Request(cast(Kind, kind), **cells))
+            first, earlier = seen.setdefault((name, ruling.subject), (line, ruling))
+            if earlier != ruling:
+                raise UsageError(f"Line {first} decides the same thing differently.")
+            entered += registrars[name].enter(ruling)
+        except UsageError as error:
+            complaints.append((line, str(error)))
+    if complaints:
+        lines = [f"{path}:{line}: {text}" for line, text in sorted(complaints)[:MOST_COMPLAINTS]]
+        raise UsageError(
+            "\n".join([f"Nothing was entered. Rows at fault: {len(complaints)}.", *lines])
+        )
+    return entered, len(rows) - entered - blank, blank

@@ -1,0 +1,167 @@
+"""Checks a decision as staff typed it, and records it."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+from difflib import get_close_matches
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from grader.errors import UsageError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.clock import read_time
+from grader.gradebook.marks import in_force
+from grader.gradebook.rows import Kind, Ruling
+from grader.result import format_points
+
+CLEAR = "clear"  # as a value, withdraws the decision
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: Kind
+    value: str  # points, a time, a comment's text, or CLEAR
+    student: str = ""
+    item: str = ""
+    comment: str = ""
+    penalty: str = ""
+    at_most: str = ""
+
+
+class Registrar:
+    def __init__(self, book: Gradebook, exercise: str, made_by: str) -> None:
+        self._book, self._exercise, self._made_by = book, exercise, made_by
+        self._sheet = book.exercises()[exercise]
+        self._in_force = in_force(book, exercise)
+        self._standings = book.standings(exercise)
+        self._known_as: dict[str, set[str]] = defaultdict(set)
+        for student, (standing, _) in self._standings.items():
+            identity = standing.identity
+            for alias in filter(None, (student, identity.name, *identity.identifiers.values())):
+                self._known_as[_folded(alias)].add(student)
+
+    def check(self, request: Request) -> Ruling:
+        kind, value = request.kind, request.value.strip()
+        if kind in ("deadline", "question") and request.student:
+            raise UsageError(f"A {kind} is for the whole class, so it takes no student.")
+        student = "" if kind in ("deadline", "question") else self.find(request.student)
+        item = self._item(kind, request.item.strip())
+        ruling = Ruling(kind=kind, student=student, item=item, comment=request.comment.strip())
+        if value.lower() == CLEAR:
+            if not self.has_had(ruling):
+                raise UsageError(f"There is no such {kind} to clear.")
+            return replace(ruling, cleared=True)
+        if kind in ("override", "written", "received"):
+            ruling = replace(ruling, work=self._standings[student][1].summary.work)
+        if kind == "comment":
+            if not (value or ruling.comment):
+                raise UsageError("The comment is empty.")
+            return replace(ruling, comment=f"{value}\n{ruling.comment}".strip())
+        if kind in ("deadline", "extension", "received"):
+            read_time(value)
+            ruling = replace(ruling, time=value)
+            return self._with_penalty(ruling, request) if kind == "deadline" else ruling
+        if kind == "override" and not ruling.comment:
+            raise UsageError("An override needs a reason, which the student will read.")
+        return replace(ruling, points=float(_number(value, self._worth(kind, item))))
+
+    def enter(self, ruling: Ruling) -> bool:
+        """False if that is already so: a spreadsheet can be imported again as it grows."""
+        if self._in_force.get(ruling.subject) == (None if ruling.cleared else ruling):
+            return False
+        self._book.add_ruling(self._exercise, ruling, self._made_by)
+        self._in_force[ruling.subject] = ruling
+        if ruling.cleared:
+            del self._in_force[ruling.subject]
+        return True
+
+    def has_had(self, ruling: Ruling) -> bool:
+        history = (earlier for _, _, earlier in self._book.rulings(self._exercise))
+        return any(earlier.subject == ruling.subject for earlier in history)
+
+    def find(self, given: str) -> str:
+        """By id, or by a name or address that only one student has."""
+        if given in self._standings:
+            return given
+        found = sorted(self._known_as.get(_folded(given), ()))
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise UsageError(f"{given!r} could be {' or '.join(found)}. Give the id.")
+        near = get_close_matches(given, self._standings, 1)
+        advice = f"Did you mean {near[0]}?" if near else "The ids are in grades.csv."
+        raise UsageError(f"{self._exercise} has no student {given!r}. {advice}")
+
+    def _questions(self) -> dict[str, float]:
+        return {r.item: r.points for r in self._in_force.values() if r.kind == "question"}
+
+    def _item(self, kind: Kind, given: str) -> str:
+        if kind not in ("override", "written", "question"):
+            if given:
+                raise UsageError(f"A {kind} is not about one item, so leave {given!r} out.")
+            return ""
+        if kind == "override" and not given:
+            return ""
+        names = list(self._sheet.tasks if kind == "override" else self._questions())
+        # A mark for a task that has since gone must still be open to clearing.
+        marked = [item for other, _, item in self._in_force if other == kind]
+        for name in [given] if given in names else names + marked:
+            if name.casefold() == given.casefold():
+                return name
+        if kind == "question" and given:
+            return given
+        if kind == "written" and not given and len(names) == 1:
+            return names[0]
+        if kind == "override":
+            raise UsageError(f"No task is called {given!r}. The tasks: {', '.join(names)}.")
+        raise UsageError(
+            f"No written question is called {given!r}. The questions: "
+            f"{', '.join(names) or 'none'}. Add one with `grade decide question`."
+        )
+
+    def _worth(self, kind: Kind, item: str) -> float:
+        questions = self._questions()
+        if kind == "question":
+            return 1e6
+        if not item:
+            return round(self._sheet.points + sum(questions.values()), 9)
+        worth = (questions if kind == "written" else self._sheet.tasks).get(item)
+        if worth is None:
+            raise UsageError(f"{item} no longer exists, so its mark can only be cleared.")
+        return worth
+
+    def _with_penalty(self, deadline: Ruling, request: Request) -> Ruling:
+        """Moving a deadline keeps its penalty."""
+        before = self._in_force.get(deadline.subject, deadline)
+        return replace(
+            deadline,
+            penalty=_amount(request.penalty) or before.penalty,
+            at_most=_amount(request.at_most) or before.at_most,
+        )
+
+
+def _number(text: str, most: float) -> Fraction:
+    """`7.5`, `7,5` or `2/3`."""
+    if not re.fullmatch(r"(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20}|\d{1,9}/[1-9]\d{0,8})", text):
+        raise UsageError(f"{text!r} is not a number from 0 to {format_points(most)}.")
+    number = Fraction(text.replace(",", "."))
+    if float(number) > most:
+        raise UsageError(f"{text} is above the maximum, {format_points(most)}.")
+    return number
+
+
+def _amount(text: str) -> str:
+    """Points, or a percentage."""
+    if not text.strip():
+        return ""
+    digits, percent, rest = (part.strip() for part in text.partition("%"))
+    _number(text if rest else digits, 100 if percent else 1e6)
+    return digits.replace(",", ".") + percent
+
+
+def _folded(name: str) -> str:
+    """Spreadsheets drop leading zeros, and keyboards differ on accents."""
+    folded = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).lstrip("'#")
+    return folded.lstrip("0") if folded.isdigit() else folded

@@ -1,0 +1,33 @@
+"""The few files of a course that reports need. The gradebook keeps them, so it stands alone."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from grader.course import Course, Exercise
+from grader.errors import UsageError
+
+
+def texts_of(exercise: Exercise) -> dict[str, str]:
+    course = exercise.course
+    paths = (course.settings_file, exercise.settings_file, exercise.statement, exercise.stub)
+    return {
+        path.relative_to(course.root).as_posix(): path.read_text("utf-8-sig", errors="replace")
+        for path in (*paths, exercise.notebook, exercise.reference)
+        if path.is_file()
+    }
+
+
+def unpack_course(files: Mapping[str, bytes], folder: Path) -> Course:
+    for name, content in files.items():
+        path = inside(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return Course(folder)
+
+
+def inside(folder: Path, name: str) -> Path:
+    """A gradebook may have come from somebody else, so its paths are not taken on trust."""
+    relative = Path(name)
+    if relative.anchor or ".." in relative.parts:
+        raise UsageError(f"{name!r} would lie outside {folder}.")
+    return folder / relative

@@ -1,0 +1,108 @@
+"""`index.html`: the class at a glance, for staff."""
+
+import base64
+import hashlib
+import re
+import statistics
+from collections import Counter
+from typing import Any, NamedTuple
+
+from markupsafe import Markup, escape
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.history import describe, history
+from grader.gradebook.marks import Mark, in_force
+from grader.gradebook.rows import Sheet
+from grader.locations import TEMPLATES
+from grader.reports.attention import Reason, reasons_for
+from grader.reports.insights import Insights, Likeness, distribution
+from grader.reports.templating import render
+from grader.result import Status, format_points
+
+
+class Figures(NamedTuple):
+    """`marked` are those whose score says something about their work."""
+
+    marked: list[Mark]
+    statuses: Counter[Status]
+    mean: float
+    median: float
+    maximum: float
+
+    @classmethod
+    def of(cls, sheet: Sheet, marks: list[Mark]) -> "Figures":
+        marked = [mark for mark in marks if mark.status is Status.GRADED or mark.overridden]
+        scores = [mark.score or 0 for mark in marked] or [0]
+        return cls(
+            marked,
+            Counter(mark.status for mark in marks),
+            round(statistics.fmean(scores), 2),
+            statistics.median(scores),
+            max((mark.max_score for mark in marks), default=sheet.points),
+        )
+
+
+def render_report(book: Gradebook, name: str, marks: list[Mark], alike: list[Likeness]) -> bytes:
+    sheet = book.exercises()[name]
+    insights = Insights(sheet.tasks)
+    attention: dict[Reason, list[tuple[Mark, str]]] = {reason: [] for reason in Reason}
+    rows = []
+    for mark in marks:
+        result = book.result(mark.grading.id)
+        insights.add(result, mark.grading.summary.behaviours)
+        reasons = reasons_for(mark, sheet)
+        for reason, detail in reasons.items():
+            attention[reason].append((mark, detail))
+        notes = [task.diagnosis.id for task in result.tasks if task.diagnosis]
+        notes += [decision.title for decision in mark.decisions]
+        rows.append(_row(mark, sheet, [*dict.fromkeys(notes)], bool(reasons)))
+    figures = Figures.of(sheet, marks)
+    script = (TEMPLATES / "class" / "table.js").read_text(encoding="utf-8")
+    return render(
+        "class/report.html",
+        name=name,
+        sheet=sheet,
+        figures=figures,
+        counts=distribution(figures.marked),
+        attention={reason: found for reason, found in attention.items() if found},
+        needing=sum(row["flagged"] for row in rows),
+        insights=insights,
+        alike=alike,
+        class_rules=[describe(r) for r in in_force(book, name).values() if not r.student],
+        history=history(book, name),
+        rows=rows,
+        with_code=_with_code,
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    ).encode()
+
+
+def render_overview(sheets: dict[str, Sheet], marks: dict[str, list[Mark]]) -> bytes:
+    """The front page of a folder that holds several exercises."""
+    exercises = [
+        {
+            "name": name,
+            "sheet": sheet,
+            "figures": Figures.of(sheet, marks[name]),
+            "needing": sum(bool(reasons_for(mark, sheet)) for mark in marks[name]),
+        }
+        for name, sheet in sheets.items()
+    ]
+    return render("class/overview.html", exercises=exercises).encode()
+
+
+def _row(mark: Mark, sheet: Sheet, notes: list[str], flagged: bool) -> dict[str, Any]:
+    scores = [mark.score, *map(mark.grading.summary.tasks.get, sheet.tasks)]
+    return {
+        "student": mark.student,
+        "name": mark.identity.name,
+        "also": " ".join(mark.identity.identifiers.values()),
+        "status": mark.status,
+        "scores": ["" if score is None else format_points(score) for score in scores],
+        "notes": "; ".join(notes),
+        "flagged": flagged,
+    }
+
+
+def _with_code(text: str) -> Markup:
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
