@@ -32,7 +32,9 @@ class TaskOutline:
 
     @property
     def state(self) -> str:
-        if not self.task.attempted and self.checks:
+        if not self.checks:
+            return "unchecked"
+        if not self.task.attempted:
             return "not attempted"
         if self.task.passed:
             return "passed"
@@ -42,7 +44,7 @@ class TaskOutline:
     def tally(self) -> str:
         if self.state == "not attempted":
             return self.state
-        if not self.checks:
+        if self.state == "unchecked":
             return "no public checks"
         passed = sum(check.status is CheckStatus.PASSED for check in self.checks)
         return f"{passed} of {len(self.checks)} checks passed"

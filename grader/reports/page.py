@@ -54,7 +54,7 @@ def _values(record: Record, exercise: Exercise, outline: Outline) -> dict[str, A
 
 
 def _prose(words: str) -> Markup:
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(printable(words))))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(printable(words)))))
 
 
 def _python(source: str) -> Markup:

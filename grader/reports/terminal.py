@@ -18,6 +18,7 @@ _MARKS = {
     "failed": ("✗", "red"),
     "waiting": ("…", "yellow"),
     "not attempted": ("○", "none"),
+    "unchecked": ("○", "none"),
 }
 
 
@@ -37,6 +38,7 @@ class Terminal:
     def __init__(self, file: IO[str] | None = None) -> None:
         self.console = Console(
             file=file,
+            force_terminal=False if file else None,
             force_jupyter=False,
             markup=False,
             highlight=False,
@@ -99,9 +101,9 @@ class Terminal:
         name = printable(outline.task.name)
         if outline.state == "not attempted":
             # An absent name may be a misspelt one, which "not attempted" would not reveal.
-            if not (lead and lead.message.startswith("Nothing called")):
+            if lead is None or outline.task.location:
                 return
-            self.say(lead.message, label=f"{mark} ")
+            self.say(f"{name}: {lead.message}", label=f"{mark} ")
         elif lead is None or outline.cause:
             if not outline.remark:
                 return
