@@ -14,10 +14,16 @@ def information_gain(labels: np.ndarray, feature: np.ndarray) -> float:
 
 
 def best_split(X: np.ndarray, y: np.ndarray) -> tuple[int, float, float] | None:
-    """The best `(column, threshold, gain)`, or None if every column is constant."""
+    """The `(column, threshold, gain)` of the best split `X[:, column] <= threshold`.
+
+    Both sides must hold a row, and the gain may be 0. None if every column is constant.
+    """
     raise NotImplementedError
 
 
 if __name__ == "__main__":
-    labels = np.array(["R", "R", "B", "B", "R"])
-    print("entropy, should be 0.971:", entropy(labels))
+    colours = np.array(["R", "R", "B", "B", "R"])
+    places = np.array([[1.0], [2.0], [3.0], [4.0], [5.0]])
+    print("entropy, should be 0.971:", entropy(colours))
+    print("gain, should be 0.420:", information_gain(colours, places[:, 0] <= 2))
+    print("best split, such as (0, 2.5, 0.420):", best_split(places, colours))

@@ -1,16 +1,21 @@
+import math
+from collections import Counter, defaultdict
+
 import numpy as np
 
 
 def entropy(labels):
-    _, counts = np.unique(labels, return_counts=True)
-    shares = counts / len(labels)
-    return float(-np.sum(shares * np.log2(shares)))
+    counts = Counter(np.asarray(labels).tolist()).values()
+    total = sum(counts)
+    return float(sum(count / total * math.log2(total / count) for count in counts))
 
 
 def information_gain(labels, feature):
-    labels, feature = np.asarray(labels), np.asarray(feature)
-    groups = [labels[feature == value] for value in np.unique(feature)]
-    return entropy(labels) - sum(len(group) / len(labels) * entropy(group) for group in groups)
+    groups = defaultdict(list)
+    for label, value in zip(np.asarray(labels).tolist(), np.asarray(feature).tolist(), strict=True):
+        groups[value].append(label)
+    left_over = sum(len(group) / len(labels) * entropy(group) for group in groups.values())
+    return entropy(labels) - left_over
 
 
 def best_split(X, y):
