@@ -13,7 +13,7 @@ from grader.gradebook.layout import exercise_folder, student_files
 from grader.gradebook.marks import ClassTerms, in_force
 from grader.gradebook.outputs import Outputs
 from grader.gradebook.rows import Receipt, Sheet, Standing
-from grader.gradebook.snapshot import texts_of
+from grader.gradebook.snapshot import snapshot_of
 from grader.gradebook.terms import settle
 from grader.intake.download import Download
 from grader.intake.people import Person
@@ -36,8 +36,10 @@ class Plan:
         self._before = book.standings(exercise.name)
         tasks = {name: task.points for name, task in exercise.tasks.items()}
         self._sheet = Sheet(title=exercise.title, points=exercise.points, tasks=tasks, basis=basis)
-        self._texts = texts_of(exercise)
-        book.put_exercise(exercise.name, self._sheet, self._texts)
+        earlier = book.exercises().get(exercise.name)
+        if earlier is None or earlier.basis != basis:
+            book.put_snapshot(exercise.name, snapshot_of(exercise))
+        book.put_exercise(exercise.name, self._sheet)
         self._terms = ClassTerms(book, exercise.name, self._sheet)
 
     def survey(self, download: Download, roster: list[Person] | None, prune: bool) -> None:
@@ -97,7 +99,7 @@ class Plan:
         outputs.write(stamp, dict(zip(paths, graded.files, strict=True)))
 
     def finish(self) -> None:
-        self._book.put_exercise(self._name, replace(self._sheet, finished=True), self._texts)
+        self._book.put_exercise(self._name, replace(self._sheet, finished=True))
 
     def moves(self) -> list[Move]:
         """Since the last whole run, so that neither an interruption nor a fault hides one."""

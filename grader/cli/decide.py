@@ -11,7 +11,7 @@ import click
 from grader.cli.options import FOLDER
 from grader.gradebook.book import Gradebook
 from grader.gradebook.history import describe
-from grader.gradebook.marks import Mark, current_marks
+from grader.gradebook.marks import Mark, current_marks, in_force
 from grader.gradebook.outputs import Outputs
 from grader.gradebook.registrar import Registrar, Request
 from grader.gradebook.rows import Kind
@@ -139,14 +139,13 @@ def _enter(kind: Kind, folder: Path, exercise: str | None, by: str, **given: str
         ruling = registrar.check(Request(kind, **given))
         verb = "Entered" if registrar.enter(ruling) else "Already in force"
         click.echo(printable(f"{verb}, for {ruling.student or 'the class'}: {describe(ruling)}"))
-        if kind == "deadline" and not ruling.cleared:
-            known = {
-                who
-                for (who, _), seen in book.receipts(name).items()
-                if any(r.received for r in seen)
-            }
-            if not known:
-                click.echo("The download gives no times. Enter them with `grade decide received`.")
+        if kind == "deadline" and (count := sum(m.untimed for m in current_marks(book, name))):
+            click.echo(
+                f"The download does not say when {count} of the submissions arrived, so they count "
+                "as on time. `grade decide received` enters a time."
+            )
+        if kind in ("extension", "received") and ("deadline", "", "") not in in_force(book, name):
+            click.echo("This has no effect until `grade decide deadline` sets a deadline.")
 
 
 @contextmanager

@@ -74,13 +74,17 @@ class Gradebook:
             return given or names[0]
         raise UsageError(f"{self.folder} holds {', '.join(names)}. Name one with --exercise.")
 
-    def texts(self, exercise: str) -> dict[str, str]:
-        """The course's files that reports need, by their path in the course."""
-        (texts,) = self._run("SELECT texts FROM exercises WHERE name = ?", [exercise]).fetchone()
-        return decode(texts, type=dict[str, str])
+    def put_exercise(self, exercise: str, sheet: Sheet) -> None:
+        self._run("REPLACE INTO exercises VALUES (?, ?)", [exercise, _json(sheet)])
 
-    def put_exercise(self, exercise: str, sheet: Sheet, texts: dict[str, str]) -> None:
-        self._run("REPLACE INTO exercises VALUES (?, ?, ?)", [exercise, _json(sheet), _json(texts)])
+    def snapshot(self, exercise: str) -> dict[str, bytes]:
+        """The course's files that reports need, by their path in the course."""
+        return dict(self._run("SELECT path, content FROM snapshots WHERE exercise = ?", [exercise]))
+
+    def put_snapshot(self, exercise: str, files: dict[str, bytes]) -> None:
+        self._run("DELETE FROM snapshots WHERE exercise = ?", [exercise])
+        for path, content in files.items():
+            self._run("INSERT INTO snapshots VALUES (?, ?, ?)", [exercise, path, content])
 
     def standings(self, exercise: str) -> dict[str, tuple[Standing, Grading]]:
         """Each student, with the grading that counts."""

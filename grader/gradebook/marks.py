@@ -3,6 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.layout import exercise_folder, student_files
@@ -68,21 +70,10 @@ def current_marks(book: Gradebook, exercise: str) -> list[Mark]:
     marks = []
     for student, (standing, grading) in book.standings(exercise).items():
         settled = settle(grading.summary, terms.of(student, grading.summary.work))
-        marks.append(
-            Mark(
-                score=settled.score,
-                max_score=settled.max_score,
-                decisions=settled.decisions,
-                days_late=settled.days_late,
-                overridden=settled.overridden,
-                unmarked=settled.unmarked,
-                concerns=settled.concerns + terms.concerns[student],
-                student=student,
-                standing=standing,
-                grading=grading,
-                feedback=book.folder / student_files(folder, student).feedback,
-            )
-        )
+        settled.concerns += terms.concerns[student]
+        feedback = book.folder / student_files(folder, student).feedback
+        own = {"student": student, "standing": standing, "grading": grading, "feedback": feedback}
+        marks.append(Mark(**asdict(settled) | own))
     return marks
 
 

@@ -11,8 +11,13 @@ APPLICATION_ID = 0x466D726B  # "Fmrk"
 _TABLES = """
 CREATE TABLE exercises (
     name TEXT PRIMARY KEY,
-    sheet TEXT NOT NULL,
-    texts TEXT NOT NULL
+    sheet TEXT NOT NULL
+);
+CREATE TABLE snapshots (
+    exercise TEXT NOT NULL,
+    path TEXT NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (exercise, path)
 );
 CREATE TABLE gradings (
     id INTEGER PRIMARY KEY,

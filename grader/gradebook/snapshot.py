@@ -2,19 +2,23 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from urllib.parse import unquote
 
 from grader.course import Course, Exercise
 from grader.errors import UsageError
 
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
-def texts_of(exercise: Exercise) -> dict[str, str]:
+
+def snapshot_of(exercise: Exercise) -> dict[str, bytes]:
     course = exercise.course
-    paths = (course.settings_file, exercise.settings_file, exercise.statement, exercise.stub)
-    return {
-        path.relative_to(course.root).as_posix(): path.read_text("utf-8-sig", errors="replace")
-        for path in (*paths, exercise.notebook, exercise.reference)
-        if path.is_file()
-    }
+    paths = [course.settings_file, exercise.settings_file, exercise.statement, exercise.stub]
+    paths += [exercise.notebook, exercise.reference]
+    if exercise.statement.is_file():
+        statement = unquote(exercise.statement.read_text("utf-8", errors="replace"))
+        shown = (path for name, path in exercise.data_files().items() if name in statement)
+        paths += [path for path in shown if path.suffix.lower() in _PICTURES]
+    return {p.relative_to(course.root).as_posix(): p.read_bytes() for p in paths if p.is_file()}
 
 
 def unpack_course(files: Mapping[str, bytes], folder: Path) -> Course:

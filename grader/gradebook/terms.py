@@ -22,6 +22,7 @@ class Settlement(Struct, kw_only=True):
     max_score: float
     decisions: list[Decision] = []
     days_late: int = 0
+    untimed: bool = False  # there is a deadline, and work, but no time to hold against it
     overridden: bool = False  # the total, not a task
     unmarked: list[str] = []  # written questions
     concerns: list[str] = []  # for staff
@@ -48,6 +49,7 @@ def settle(summary: Summary, terms: Terms) -> Settlement:
         max_score=float(account.maximum),
         decisions=account.decisions,
         days_late=account.days_late,
+        untimed=account.untimed,
         overridden="" in account.of_kind("override"),
         unmarked=account.unmarked,
         concerns=account.concerns,
@@ -59,7 +61,7 @@ class _Account:
         self.summary, self.terms = summary, terms
         self.is_mark = summary.score is not None
         self.score, self.maximum = exact(summary.score or 0), exact(summary.max_score)
-        self.days_late = 0
+        self.days_late, self.untimed = 0, False
         self.decisions: list[Decision] = []
         self.unmarked: list[str] = []
         self.concerns: list[str] = []
@@ -95,6 +97,7 @@ class _Account:
             title = f"Deadline extended to {format_time(due)}"
             self.decisions.append(Decision(kind="late", title=title, comment=extension.comment))
         if not (deadline and due and received):
+            self.untimed = bool(deadline and self.summary.work)
             flags = [receipt.late for receipt in self.terms.receipts]
             if flags and all(flags) and not (received or extension):
                 self.concerns.append("The platform marks this late but gives no time: no penalty.")

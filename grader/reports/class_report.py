@@ -69,6 +69,7 @@ def render_report(book: Gradebook, name: str, marks: list[Mark], alike: list[Lik
         insights=insights,
         alike=alike,
         class_rules=[describe(r) for r in in_force(book, name).values() if not r.student],
+        untimed=sum(mark.untimed for mark in marks),
         history=history(book, name),
         rows=rows,
         with_code=_with_code,

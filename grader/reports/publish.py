@@ -50,9 +50,8 @@ class _Edition(ExitStack):
     def exercise(self) -> Exercise:
         from tempfile import TemporaryDirectory
 
-        files = {path: text.encode() for path, text in self.book.texts(self.name).items()}
         folder = Path(self.enter_context(TemporaryDirectory(prefix="fairmark-report-")))
-        return unpack_course(files, folder).exercise(self.name)
+        return unpack_course(self.book.snapshot(self.name), folder).exercise(self.name)
 
     def publish(self) -> str:
         """Returns a stamp of all that the class's own files show."""
@@ -61,7 +60,11 @@ class _Edition(ExitStack):
             if not self.outputs.keep(stamp, *paths):
                 contents = render_files(self.book.record(mark.grading.id), self.exercise, mark)
                 self.outputs.write(stamp, dict(zip(paths, contents, strict=True)))
-        rows = [(m.standing, m.grading.id, m.score, m.decisions, m.concerns) for m in self.marks]
+        rows = [
+            (m.identity, m.standing.remarks, m.standing.absent, m.grading.id)
+            + (m.score, m.decisions, m.concerns, m.untimed)
+            for m in self.marks
+        ]
         stamp = digest(looks_digest(), self.sheet, rows, self.book.rulings(self.name))
         table, report = f"{self.folder}grades.csv", f"{self.folder}index.html"
         if not self.outputs.keep(stamp, table):
