@@ -6,6 +6,7 @@ import html
 import io
 import lzma
 import re
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -23,7 +24,16 @@ _DECOMPRESSORS: dict[bytes, Callable[[bytes], bytes]] = {
     b"BZh": bz2.decompress,
     b"\xfd7zXZ": lzma.decompress,
 }
-_DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_DAMAGED = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    lzma.LZMAError,
+    zlib.error,
+)
 
 
 def refuse_leaks(course: Course, files: Files) -> None:
@@ -49,6 +59,8 @@ def _links(course: Course) -> Iterator[str]:
 def _copies(course: Course, files: Files) -> Iterator[str]:
     secrets = secrets_of(course)
     for name, content in files.items():
+        if name.endswith(".pyc"):
+            yield f"{name} is compiled Python, which cannot be searched but can be decompiled"
         texts = map(Text, _readings(content))
         found = (secret.what for text in texts for secret in secrets if secret.is_in(text))
         yield from (f"{name} holds {what}" for what in dict.fromkeys(found))
@@ -65,10 +77,14 @@ def _readings(content: bytes, depth: int = 0) -> Iterator[bytes]:
 
 
 def _members(content: bytes) -> Iterator[bytes]:
-    with suppress(*_DAMAGED, lzma.LZMAError):  # students could not open it either
+    with suppress(*_DAMAGED):  # students could not open it either
         if content.startswith(b"PK\x03\x04"):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 yield from map(archive.read, archive.infolist())
+        if content[257:262] == b"ustar":
+            with tarfile.open(fileobj=io.BytesIO(content)) as tar:
+                members = map(tar.extractfile, filter(tarfile.TarInfo.isfile, tar))
+                yield from (member.read() for member in members if member)
         for magic, decompress in _DECOMPRESSORS.items():
             if content.startswith(magic):
                 yield decompress(content)

@@ -8,23 +8,25 @@ from grader.reports.plain import printable
 from grader.result import CheckStatus, Result
 
 VISIBILITIES = ("after_published", "after_due_date", "visible", "hidden")
-_AS_TEXT = {"output_format": "text", "test_output_format": "text", "test_name_format": "text"}
+_SETTINGS = {
+    "visibility": "visible",
+    "stdout_visibility": "hidden",
+    **dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text"),
+}
+# Gradescope takes results without any score for the autograder's error, not for a mark.
+FAULT = _SETTINGS | {"output": f"{wording.NO_SCORE}. It is not your mistake; tell the staff."}
 
 
 def results_json(results: Sequence[Result], hidden_visibility: str) -> dict[str, Any]:
-    """After a fault there is no score at all, which Gradescope flags as the autograder's error."""
-    report: dict[str, Any] = {**_AS_TEXT, "visibility": "visible", "stdout_visibility": "hidden"}
-    lines = [
-        f"{result.exercise}: {remark}" for result in results for remark in wording.remarks(result)
-    ]
     if wording.has_fault(results):
-        return report | {"output": "\n".join([wording.headline(results), *lines])}
-    lines[:0] = [f"{result.exercise}: graded {result.file}" for result in results if result.file]
+        return dict(FAULT)
+    lines = [f"{result.exercise}: graded {result.file}" for result in results if result.file]
+    lines += [f"{r.exercise}: {remark}" for r in results for remark in wording.remarks(r)]
     tests = [test for result in results for test in _tests(result, hidden_visibility)]
     if any(test["visibility"] != "visible" for test in tests):
         lines.append("Hidden checks count towards your mark too, but are not shown yet.")
     output = printable("\n".join(lines))
-    return report | {"score": wording.totals(results)[0], "output": output, "tests": tests}
+    return _SETTINGS | {"score": wording.totals(results)[0], "output": output, "tests": tests}
 
 
 def _tests(result: Result, hidden_visibility: str) -> Iterator[dict[str, Any]]:

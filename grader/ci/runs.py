@@ -51,16 +51,18 @@ def on_classroom50(course: Course, exercises: Sequence[Exercise]) -> int:
 def on_gradescope(course: Course, exercises: Sequence[Exercise], hidden_visibility: str) -> int:
     """Runs in `/autograder`. What it prints is for staff alone."""
     here = Path.cwd()
+    file = here / "results" / "results.json"
+    _replace(
+        file, json.dumps(gradescope.FAULT)
+    )  # this stands if the run ends early, for any reason
     try:
         with Panel(course, private=[here]) as panel:
             records = [_grade_closed(panel, e, here / "submission") for e in exercises]
     except GradeError as error:
-        from grader.judge.judge import fault
-
-        records = [fault(exercises[0], "you", error)]
+        print(printable(str(error)))
+        return FAULT
     results = [record.result for record in records]
-    report = gradescope.results_json(results, hidden_visibility)
-    _replace(here / "results" / "results.json", json.dumps(report, indent=2))
+    _replace(file, json.dumps(gradescope.results_json(results, hidden_visibility), indent=2))
     for record in records:
         print(f"{record.result.exercise}: {wording.mark(record.result)}")
         details = [f"{c.title}\n{wording.about_check(c)}" for c in record.staff.hidden.values()]

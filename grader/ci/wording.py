@@ -7,6 +7,7 @@ from grader.reports.plain import printable
 from grader.result import Check, CheckStatus, Result, Status, Task, format_points
 
 PUBLIC_ONLY = "Public checks only. The mark that counts comes from the staff's own run."
+NO_SCORE = "No score: the grader or the course has a fault"
 MOST_IN_A_FIELD = 1500  # characters
 
 
@@ -39,7 +40,7 @@ def out_of(score: float, max_score: float) -> str:
 
 def headline(results: Sequence[Result]) -> str:
     if has_fault(results):
-        return "No score: the grader or the course has a fault"
+        return NO_SCORE
     return f"{out_of(*totals(results))} on the public checks"
 
 

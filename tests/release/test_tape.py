@@ -1,0 +1,64 @@
+from types import SimpleNamespace
+
+import msgspec
+import numpy as np
+import pytest
+
+from grader.errors import CourseError
+from grader.judge.tape import Taped
+
+
+def replay_of(use, **names):
+    tape = {}
+    use(Taped(tape, SimpleNamespace(**names)))
+    return Taped(msgspec.msgpack.decode(msgspec.msgpack.encode(tape)))
+
+
+@pytest.mark.parametrize(
+    ("recorded", "asked"),
+    [
+        (3, np.int64(3)),
+        (np.float64(0.3), 0.1 + 0.2),
+        (np.array([1, 2], "int64"), np.array([1, 2], "int32")),
+        (np.array([6e-17, 1e300]), np.array([-0.0, 1e300])),
+        (np.array(["2020-01-02"], "M8[ns]"), np.array(["2020-01-02"], "M8[s]")),
+        ({"b", "a"}, {"a", "b"}),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_what_versions_and_platforms_change_finds_the_same_output(recorded, asked):
+    assert replay_of(lambda reference: reference.f(recorded), f=lambda x: 7).f(asked) == 7
+
+
+def test_last_digits_never_matter():
+    random = np.random.RandomState(0)
+    arrays = [random.normal(0, 10.0 ** random.randint(-2, 6), 40) for _ in range(100)]
+    replay = replay_of(lambda reference: [reference.f(a) for a in arrays], f=np.sum)
+    for array in arrays:
+        assert replay.f(np.nextafter(array, random.choice([-np.inf, np.inf], 40))) == array.sum()
+
+
+def test_other_arguments_are_a_fault_and_never_a_guess():
+    replay = replay_of(lambda reference: reference.f(1.0, 1j), f=lambda *args: 7)
+    for arguments in ((1.001, 1j), (1.0, 2j)):
+        with pytest.raises(CourseError, match="no output of the reference's f"):
+            replay.f(*arguments)
+
+
+def test_an_object_answers_by_its_history():
+    class Model:
+        def fit(self, value):
+            self.value = value
+            return self
+
+    def use(reference):
+        model = reference.Model()
+        return [model.fit(1).value, model.fit(2).value, reference.Model().fit(3).value]
+
+    assert use(replay_of(use, Model=Model)) == [1, 2, 3]
+
+
+def test_the_same_question_twice_gets_the_same_answer():
+    replay = replay_of(lambda reference: reference.f([1]), f=lambda x: np.array([1.0]))
+    replay.f([1])[0] = 5
+    assert replay.f([1])[0] == 1
