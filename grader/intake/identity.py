@@ -1,5 +1,6 @@
 """Who handed something in, as far as the download and the roster tell."""
 
+import os
 import re
 import unicodedata
 from datetime import datetime
@@ -8,7 +9,8 @@ from enum import StrEnum
 from msgspec import Struct
 
 MOST_ID_BYTES = 200  # leaves room for a suffix within a file system's 255
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069<>:"/\\|?*]|^\.')
+_ON_WINDOWS = '<>:"|?*' if os.name == "nt" else ""
+_UNSAFE = re.compile(rf"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069/\\{_ON_WINDOWS}]|^\.")
 
 
 class Platform(StrEnum):
@@ -26,7 +28,7 @@ class Identity(Struct, frozen=True, kw_only=True):
     name: str = ""
     platform: Platform = Platform.PLAIN
     # By kind: "canvas", "moodle" and "brightspace" are those platforms' own numbers;
-    # "id", "username", "email" and "github" mean the same everywhere.
+    # "id", "username", "email" and "github" mean the same everywhere; "file" is a file's own name.
     identifiers: dict[str, str] = {}
     folder: str = ""  # the student's folder or file in the download
     received: datetime | None = None  # the latest attempt; naive where no zone is given

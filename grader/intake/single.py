@@ -7,7 +7,10 @@ from grader.course import Exercise
 from grader.errors import UsageError
 from grader.intake.choice import is_named_for
 from grader.intake.document import is_code_file
+from grader.intake.gather import gather
+from grader.intake.limits import MOST_CODE_BYTES, MOST_DATA_BYTES
 from grader.intake.submission import Submission
+from grader.intake.tree import is_archive, on_disk, stem, text_name
 from grader.locations import BUNDLED
 
 
@@ -35,17 +38,19 @@ def read_submission(path: Path, exercise: Exercise, student: str = "") -> Submis
     """A file, a notebook, a folder or an archive."""
     if not path.exists():
         raise UsageError(f"{path} does not exist.")
-    if path.is_dir():
-        found = (p for p in path.rglob("*") if p.is_file() and not p.is_symlink())
-        files = {p.relative_to(path).as_posix(): p.read_bytes() for p in found}
-        return Submission(student=student or path.resolve().name, files=files)
-    return Submission(student=student or path.stem, files=_file_and_helpers(path, exercise))
+    node = on_disk(path)
+    student = student or stem(node)
+    if path.is_dir() or is_archive(node) or path.stat().st_size > MOST_CODE_BYTES:
+        return gather(student, [node], exercise)
+    return Submission(student=student, files=_file_and_helpers(path, exercise))
 
 
 def _file_and_helpers(path: Path, exercise: Exercise) -> dict[str, bytes]:
     """A lone file may lie among other students' files, so only what it names comes with it."""
-    name = path.name if is_code_file(path.name) else f"{path.name}.py"
-    files = {name: path.read_bytes()}
+    name = text_name(path.name if is_code_file(path.name) else f"{path.name}.py")
+    with path.open("rb") as stream:  # a pipe or a device has no size to check beforehand
+        files = {name: stream.read(MOST_CODE_BYTES)}
+    room = MOST_DATA_BYTES
     in_own_folder = path.stem == exercise.name
     defines_task = re.compile(rf"(def|class)\s+({'|'.join(exercise.tasks)})\b".encode())
     pending = [files[name]]
@@ -57,8 +62,10 @@ def _file_and_helpers(path: Path, exercise: Exercise) -> dict[str, bytes]:
             wanted |= set(re.findall(r"""['"](?:\./)?(\w[\w/ -]{0,99}\.\w{1,7})\\?['"]""", text))
         for relative in sorted(wanted - files.keys()):
             beside = path.parent.resolve() / relative.lstrip("/")
-            if len(relative) < 200 and beside.is_file() and beside.resolve() == beside:
+            within = len(relative) < 200 and beside.is_file() and beside.resolve() == beside
+            if within and beside.stat().st_size <= room:
                 content = beside.read_bytes()
+                room -= len(content)
                 if in_own_folder or not defines_task.search(content):
                     files[relative] = content
                     pending += [content] if relative.endswith(".py") else []

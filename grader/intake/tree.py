@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
+MOST_SMALL_TEXT_BYTES = 4 << 20
 _ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)
 _LITTER = re.compile(
     r"\.|~\$|(__MACOSX|__pycache__|node_modules|site-packages|Thumbs\.db|desktop\.ini|Icon\r)$"
@@ -16,7 +17,7 @@ _LITTER = re.compile(
 
 
 class Refused(Exception):
-    """Something cannot or must not be read. The message is the cause, and starts with "it"."""
+    """Something cannot or must not be read. The message is the cause, as a clause."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +74,26 @@ def find(node: Node | None, *names: str) -> Node | None:
         children = node.children() if isinstance(node, Folder) else []
         node = next((child for child in children if child.name == name), None)
     return node
+
+
+def small_text(node: Node | None) -> str:
+    """The text of a receipt or the like, or "" if there is none to be had."""
+    if not isinstance(node, File) or node.size > MOST_SMALL_TEXT_BYTES:
+        return ""
+    try:
+        return node.read().decode("utf-8-sig", errors="replace").strip()
+    except (Refused, PermissionError):
+        return ""
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """Of two files with one name, the second is numbered, so that neither is lost."""
+    unused, number = name, len(taken)
+    while unused in taken:
+        start, extension = os.path.splitext(name)
+        number += 1
+        unused = f"{start} ({number}){extension}"
+    return unused
 
 
 def text_name(name: str) -> str:

@@ -44,13 +44,13 @@ def _tokens(statement: ast.stmt) -> tuple[list[str], list[int]]:
             line = getattr(node, "lineno", line)
             tokens.append(token)
             lines.append(line)
-            pending += [getattr(node, field) for field in _fields(type(node))]
+            pending += [getattr(node, field) for field in _fields(node._fields)]
     return tokens, lines
 
 
 @cache
-def _fields(kind: type[ast.AST]) -> list[str]:
-    return [field for field in reversed(kind._fields) if field not in _IGNORED_FIELDS]
+def _fields(fields: tuple[str, ...]) -> list[str]:
+    return [field for field in reversed(fields) if field not in _IGNORED_FIELDS]
 
 
 def _token(node: ast.AST) -> str:

@@ -1,0 +1,1 @@
+"""How each platform names the files in its download."""
