@@ -1,6 +1,7 @@
 """The record that the judge writes and every report reads."""
 
 from enum import StrEnum
+from fractions import Fraction
 from typing import Literal
 
 import msgspec
@@ -171,6 +172,11 @@ class Record(Struct, kw_only=True):
     cells: list[Cell] = []
     picture: Picture | None = None
     staff: StaffView = msgspec.field(default_factory=StaffView)
+
+
+def exact(points: float) -> Fraction:
+    """The fraction that an author meant by 0.1 or 2 / 3."""
+    return Fraction(points).limit_denominator(1_000_000)
 
 
 def format_points(points: float) -> str:

@@ -17,8 +17,8 @@ from grader.judge.confined import ConfinedSession
 from grader.judge.marking import Marking
 from grader.judge.program import Program
 from grader.judge.session import Session
-from grader.judge.suite import PUBLIC_SEED, collect, exact
-from grader.result import Note, Record, Result, StaffView, Status
+from grader.judge.suite import PUBLIC_SEED, collect
+from grader.result import Note, Record, Result, StaffView, Status, exact
 from grader.sandbox.nursery import Nursery
 
 MOST_NOTES = 20

@@ -16,8 +16,8 @@ from grader.judge.counterexample import pasteable, step_behind
 from grader.judge.halts import Halt, StudentError, Undefined
 from grader.judge.link import Step
 from grader.judge.session import Session
-from grader.judge.suite import CheckItem, exact
-from grader.result import Check, CheckStatus, Evidence
+from grader.judge.suite import CheckItem
+from grader.result import Check, CheckStatus, Evidence, exact
 from grader.sandbox.messages import Raised
 
 

@@ -20,6 +20,7 @@ from grader.course.modules import load_module
 from grader.course.settings import line_of
 from grader.errors import CourseError
 from grader.judge import plugin
+from grader.result import exact
 
 PUBLIC_SEED = "public"
 # Nobody reads pytest's output or its formatted tracebacks, and these cost time on every check.
@@ -59,11 +60,6 @@ class CheckItem:
             item.runtest()
         finally:
             hooks.pytest_runtest_teardown(item=item, nextitem=None)
-
-
-def exact(points: float) -> Fraction:
-    """The fraction that an author meant by 0.1 or 2 / 3."""
-    return Fraction(points).limit_denominator(1_000_000)
 
 
 def check_id(item: pytest.Function) -> str:
