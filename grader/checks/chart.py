@@ -10,6 +10,7 @@ import numpy as np
 
 WIDTH, HEIGHT = 360, 270
 LEFT, RIGHT, TOP, BOTTOM = 50, 350, 28, 228
+LETTER = 6.2  # the usual width of one
 MOST_MARKS = 2000
 # Each series differs in dash and marker too, so that nothing depends on colour.
 _COLOURS = ("#2f7ed8", "#e07b00", "#1a9e77", "#c2549d", "#8c6d31", "#888888")
@@ -46,12 +47,14 @@ class Chart:
         self._ticks = (xticks, yticks)
         self._marks: list[str] = []
         self._legend: dict[str, str] = {}
+        self._is_tiled = self._overflows = False
 
     def line(self, x: Any, y: Any, series: int = 0, label: str = "") -> None:
         """Joins the points, with a gap wherever a value is not finite."""
         runs = groupby(self._place(x, y), key=lambda point: point is not None)
         path = "".join("M" + "L".join(map(str, run)) for finite, run in runs if finite)
         style = f'fill="none" stroke="{_COLOURS[series % 6]}" stroke-width="2"'
+        style += ' stroke-linejoin="round"'
         style += f' stroke-dasharray="{_DASHES[series % 6]}"'
         self._add(f'<path d="{path}" {style}/>', label, f'<path d="M-8 0h16" {style}/>')
 
@@ -71,6 +74,7 @@ class Chart:
 
     def regions(self, classes: Any, labels: Sequence[str] = ()) -> None:
         """Tiles the plot with a grid of series numbers, row 0 at `ylim[0]`; -1 is left blank."""
+        self._is_tiled = True
         grid = np.asarray(classes, int)[:100, :100]
         xs = np.linspace(*self._limits[0], grid.shape[1] + 1)
         ys = np.linspace(*self._limits[1], grid.shape[0] + 1)
@@ -79,11 +83,12 @@ class Chart:
             (rows, starts), (_, ends) = np.nonzero(edges == 1), np.nonzero(edges == -1)
             label = labels[series] if series < len(labels) else ""
             if rows.size or label:
-                opacity = (0.2, 0.55, 0.35)[series % 3]
+                opacity = (0.16, 0.42, 0.28)[series % 3]
                 self._boxes(xs[starts], ys[rows], xs[ends], ys[rows + 1], series, opacity, label)
 
     def shade(self, values: Any, highest: float, series: int = 0, numbers: bool = True) -> None:
         """Tiles the plot with a matrix, row 0 at `ylim[0]`, darker towards `highest`."""
+        self._is_tiled = True
         grid = np.asarray(values, float)[:30, :30]
         xs = np.linspace(*self._limits[0], grid.shape[1] + 1)
         ys = np.linspace(*self._limits[1], grid.shape[0] + 1)
@@ -99,25 +104,38 @@ class Chart:
             self._marks.append(_text(across, down, words[:60], "middle"))
 
     def svg(self) -> str:
-        legend, x = [], LEFT + 8.0
-        for label, sample in self._legend.items():
-            legend.append(f'<g transform="translate({x:.0f} 13)">{sample}</g>')
-            legend.append(_text(x + 12, 13, label, "start"))
-            x += 34 + 6 * len(label)
+        legend, more = self._key()
         box = f"{LEFT} {TOP} {RIGHT - LEFT} {BOTTOM - TOP}"
         area = f'x="{LEFT}" y="{TOP}" width="{RIGHT - LEFT}" height="{BOTTOM - TOP}"'
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" '
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 {-more} {WIDTH} {HEIGHT + more}" '
             'font-size="11" font-family="system-ui,sans-serif" fill="currentColor">'
-            f'<svg {area} viewBox="{box}">{"".join(self._marks)}</svg>'
-            f'<rect {area} fill="none" stroke="currentColor" stroke-opacity=".5"/>'
-            f"{self._axes()}{''.join(legend)}</svg>"
+            f'{self._axes()}<svg {area} viewBox="{box}">{"".join(self._marks)}</svg>'
+            f'<rect {area} fill="none" stroke="currentColor" stroke-opacity=".35"/>'
+            f'<g transform="translate(0 {-more})">{legend}</g>{self._warning()}</svg>'
         )
 
+    def _key(self) -> tuple[str, int]:
+        """The legend, and the height that its rows after the first need."""
+        parts, x, y = [], LEFT + 8.0, 15
+        for label, sample in self._legend.items():
+            if x > LEFT + 8 and x + 12 + LETTER * len(label) > WIDTH:
+                x, y = LEFT + 8, y + 15
+            parts.append(f'<g transform="translate({x:.0f} {y})">{sample}</g>')
+            parts.append(_text(x + 12, y, label, "start"))
+            x += 32 + LETTER * len(label)
+        return "".join(parts), y - 15
+
+    def _warning(self) -> str:
+        """Without it, a result far from the right one would look like no result at all."""
+        words = "Some values are off the scale."
+        return _text((LEFT + RIGHT) / 2, TOP + 10, words, "middle") if self._overflows else ""
+
     def _axes(self) -> str:
-        parts = [_text((LEFT + RIGHT) / 2, HEIGHT - 10, self._labels[0], "middle")]
+        parts = [_text((LEFT + RIGHT) / 2, HEIGHT - 12, self._labels[0], "middle")]
         title = _text(-(TOP + BOTTOM) / 2, 9, self._labels[1], "middle")
         parts.append(f'<g transform="rotate(-90)">{title}</g>')
+        grid = ""
         for axis, ticks in enumerate(self._ticks):
             for value, words in (
                 _round_ticks(*self._limits[axis]) if ticks is None else ticks
@@ -125,6 +143,9 @@ class Chart:
                 at = float(self._scale(axis, value))
                 x, y = (LEFT - 5, at) if axis else (at, BOTTOM + 11)
                 parts.append(_text(x, y, words, "end" if axis else "middle"))
+                grid += f"M{LEFT} {at:.1f}H{RIGHT}" if axis else f"M{at:.1f} {TOP}V{BOTTOM}"
+        if not self._is_tiled:
+            parts.append(f'<path d="{grid}" stroke="currentColor" stroke-opacity=".1"/>')
         return "".join(parts)
 
     def _boxes(
@@ -148,12 +169,18 @@ class Chart:
 
     def _place(self, x: Any, y: Any) -> list[str | None]:
         xs, ys = (self._scale(a, v).ravel()[:MOST_MARKS].tolist() for a, v in enumerate((x, y)))
+        self._overflows |= _all_beyond(xs, LEFT, RIGHT) or _all_beyond(ys, TOP, BOTTOM)
         return [
             f"{min(max(a, -9999), 9999):.1f} {min(max(b, -9999), 9999):.1f}"
             if math.isfinite(a + b)
             else None
             for a, b in zip(xs, ys, strict=True)
         ]
+
+
+def _all_beyond(places: list[float], low: float, high: float) -> bool:
+    finite = [*filter(math.isfinite, places)]
+    return bool(places) and (not finite or max(finite) < low - 1 or min(finite) > high + 1)
 
 
 def _text(x: float, y: float, words: str, anchor: str) -> str:

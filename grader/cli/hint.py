@@ -4,7 +4,7 @@ import click
 
 from grader.cli.options import course_option
 from grader.course import Course, Exercise
-from grader.desk.progress import Progress, load_progress, save_progress
+from grader.desk.progress import Progress, load_progress, save_progress, statement_path
 from grader.errors import UsageError
 from grader.reports.outline import Outline
 from grader.reports.plain import printable
@@ -30,7 +30,7 @@ def hint(name: str, task: str | None, step: int | None, course: Course) -> int:
         raise UsageError(f"{name} has no task called {task!r}. It has: {known}.")
     hints = exercise.tasks[task].hints
     if not hints:
-        terminal.say(f"`{task}` has no hints. Its rules are in {exercise.statement}.")
+        terminal.say(f"`{task}` has no hints. Its rules are in {statement_path(exercise)}.")
         return 0
     seen = progress.hints_seen.get(task, 0)
     shown = min(step or seen + 1, len(hints))

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from grader.cli.options import course_option
 from grader.course import Course, Exercise
-from grader.desk.progress import State, load_progress
+from grader.desk.progress import State, load_progress, statement_path
 from grader.reports.outline import Outline
 from grader.reports.terminal import Terminal, fraction, prose
 from grader.result import Result, Status, format_points
@@ -84,4 +84,4 @@ def _next_step(rows: dict[str, _Row]) -> str:
         if result.status is not Status.GRADED:
             return f"{result.message} {Outline(result).remedy}"
         return f"{Outline(result).next_step} Then run `grade {name}`. Stuck? `grade hint {name}`"
-    return f"Read {click.format_filename(row.exercise.statement)}, then run `grade {name}`."
+    return f"Read {statement_path(row.exercise)}, then run `grade {name}`."

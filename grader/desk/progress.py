@@ -44,6 +44,12 @@ def fingerprint(submission: Submission) -> str:
     return hashlib.sha256(msgspec.msgpack.encode([content for _, content in code])).hexdigest()
 
 
+def statement_path(exercise: Exercise) -> Path:
+    """As short as the working folder allows."""
+    here, path = Path.cwd(), exercise.statement
+    return path.relative_to(here) if path.is_relative_to(here) else path
+
+
 def feedback_folder(course: Course) -> Path:
     """In the course, unless that is the installed one and the student works elsewhere."""
     here = Path.cwd()

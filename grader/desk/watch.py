@@ -9,12 +9,22 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.errors import UsageError
 from grader.intake.submission import Submission
 
 INTERVAL = 0.02  # seconds between looks, and the quiet that shows a save to be complete
-_Stamps = dict[str, tuple[int, int, int]]
+GRACE = 1  # seconds for a file that is gone or empty to come back, as it does within a save
+
+
+class _Stamp(NamedTuple):
+    inode: int
+    size: int
+    modified: int
+
+
+_Stamps = dict[str, _Stamp]
 
 
 def versions(
@@ -35,8 +45,9 @@ def versions(
         files = {n: c for n, c in submission.files.items() if _counts(str(folder / n), ignored)}
         return files, submission.problem
 
+    work = Submission(student="")
+    seen = look()  # before reading, so that no save falls between the two
     work = read()
-    seen: _Stamps = {}  # so that a save between reading and the first look is not missed
     yield work
     while True:
         seen = _await_change(look, seen)
@@ -50,14 +61,21 @@ def versions(
 
 
 def _await_change(look: Callable[[], _Stamps], seen: _Stamps) -> _Stamps:
-    previous = seen
+    previous, since = seen, time.monotonic()
     while True:
         started = time.process_time()
         current = look()
-        if current == previous != seen:
-            return current
-        previous = current
+        if current != previous:
+            previous, since = current, time.monotonic()
+        elif current != seen:
+            emptied = any(_size(seen, path) and not _size(current, path) for path in seen)
+            if not emptied or time.monotonic() - since > GRACE:
+                return current
         time.sleep(max(INTERVAL, 20 * (time.process_time() - started)))  # at most 5% of a core
+
+
+def _size(stamps: _Stamps, path: str) -> int:
+    return stamps[path].size if path in stamps else 0
 
 
 def _stamps(files: set[Path], folders: set[Path], ignored: Callable[[str], bool]) -> _Stamps:
@@ -70,7 +88,7 @@ def _stamps(files: set[Path], folders: set[Path], ignored: Callable[[str], bool]
         with suppress(OSError):
             if _counts(path, ignored):
                 status = os.stat(path)
-                stamps[path] = (status.st_ino, status.st_size, status.st_mtime_ns)
+                stamps[path] = _Stamp(status.st_ino, status.st_size, status.st_mtime_ns)
     return stamps
 
 

@@ -43,5 +43,8 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
         math = convert_to_element(source, display="block" if options["display_mode"] else "inline")
     except Exception:  # latex2mathml's errors share no base; the source is still readable
         return f"<code>{escape(latex)}</code>"
+    for operator in math.iter("mo"):
+        if operator.text in ("&#x0007C;", "&#x0002F;"):  # browsers space | and / like a plus
+            operator.attrib |= {"lspace": "0", "rspace": "0"}
     # Its elements hold character references as text, which serialising escapes once too often.
     return tostring(math, encoding="unicode").replace("&amp;#x", "&#x")

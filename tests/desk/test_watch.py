@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 
 import psutil
@@ -61,6 +62,7 @@ def test_every_way_of_saving_gives_one_result(course, work):
         assert next_score() == 4
         work.touch()
         work.rename(work.with_name("means.py~"))
+        time.sleep(0.1)
         work.write_text(SUMMED)
         assert next_score() == 2
 
@@ -83,6 +85,6 @@ def test_ctrl_c_during_an_endless_loop_leaves_nothing(course, work):
         for _ in range(2000):
             if list((course.root.parent / "scratch").rglob("begun")):
                 break
-            threading.Event().wait(0.05)
+            time.sleep(0.05)
         else:
             pytest.fail("The loop never began.")
