@@ -112,4 +112,4 @@ def end_run(run: str) -> None:
     for process in ended:
         process.dismiss()
     for process in ended:
-        process.join()
+        process.close()

@@ -83,7 +83,7 @@ class WorkerProcess:
                     break
                 if not self.running:
                     self._close_input()
-                    self.join()
+                    self._join()
                     self._start()
                 self._send(job)
             assert self._process.stdout is not None
@@ -95,6 +95,7 @@ class WorkerProcess:
         return encode(Died(f"The grading process died twice on this submission ({how})."))
 
     def dismiss(self) -> None:
+        """Without waiting, so that many can wind up at once."""
         with self._lock:
             self._dismissed = True
             self._close_input()
@@ -104,7 +105,11 @@ class WorkerProcess:
         with contextlib.suppress(OSError):
             self._process.stdin.close()
 
-    def join(self) -> None:
+    def close(self) -> None:
+        self.dismiss()
+        self._join()
+
+    def _join(self) -> None:
         assert self._process.stdout is not None
         self._process.wait()
         self._process.stdout.close()
@@ -137,4 +142,4 @@ class LocalPool:
             worker.dismiss()
         self._threads.shutdown(cancel_futures=True)
         for worker in self._workers:
-            worker.join()
+            worker.close()

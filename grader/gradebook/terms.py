@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from grader.gradebook.clock import days_late, format_time, instant, read_time
 from grader.gradebook.rows import Receipt, Ruling, Summary
-from grader.result import Decision, Status, format_points
+from grader.result import Decision, Status, exact, format_points
 
 
 class Terms(Struct):
@@ -26,11 +26,6 @@ class Settlement(Struct, kw_only=True):
     overridden: bool = False  # the total, not a task
     unmarked: list[str] = []  # written questions
     concerns: list[str] = []  # for staff
-
-
-def exact(points: float) -> Fraction:
-    """The fraction behind 0.1 or 2 / 3, so that sums of them come out whole."""
-    return Fraction(points).limit_denominator(1_000_000)
 
 
 def settle(summary: Summary, terms: Terms) -> Settlement:

@@ -2,9 +2,9 @@
 
 from grader.gradebook.marks import Mark
 from grader.gradebook.rows import Sheet
-from grader.gradebook.terms import exact
 from grader.intake.spreadsheet import Value, csv_bytes
 from grader.reports.attention import Reason, reasons_for
+from grader.result import exact
 
 # The row's other cells say these already.
 _EVIDENT = (Reason.LOW, Reason.MISSING)

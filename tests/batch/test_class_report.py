@@ -1,0 +1,113 @@
+"""The class report, in a browser."""
+
+import shutil
+
+import pytest
+from browser import PHONE, chromium, scrolls_sideways, visit
+from classroom import CUBES, MEDIAN, Classroom
+from toy import FILES, RIGHT
+
+from grader.gradebook import Gradebook
+from grader.gradebook.marks import current_marks
+from grader.gradebook.rows import Standing
+from grader.intake.identity import Identity
+from grader.reports.class_report import render_report
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+COPIED = f"""{RIGHT}
+def centre(values):
+    pending, done, carry = list(values)[::-1], [], 0.0
+    middle = sum(sorted(pending, key=abs, reverse=True)) / max(1, len(pending))
+    while pending:
+        try:
+            carry = pending.pop() - middle
+        except IndexError as error:
+            raise ValueError("empty") from error
+        done += [carry] if carry == carry else [None]
+    assert len(done) == len(values) and not pending, "lost a value"
+    return np.array([item for _, item in enumerate(done)], dtype=float)
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def lecture(tmp_path_factory):
+    codes = [RIGHT, MEDIAN, MEDIAN, CUBES, CUBES + "#", FILES["exercises/toy/toy.py"]]
+    files = {f"s{n}.py": code for n, code in enumerate([*codes, COPIED, COPIED], 1)}
+    room = Classroom(tmp_path_factory.mktemp("lecture"), files | {"a#b %é.py": MEDIAN})
+    roster = room.root / "roster.csv"
+    names = {1: "Zoë Exämple", 2: HOSTILE}
+    rows = [f"s{n},{names.get(n, f'Student {n}')}" for n in (*range(1, 9), 10)]
+    roster.write_text("\n".join(["id,name", *rows]), encoding="utf-8")
+    room.batch("--roster", roster)
+    room.decide("comment", "s1", HOSTILE)
+    return room
+
+
+def column(page, number):
+    return page.locator(f"#students tbody td:nth-child({number})").all_inner_texts()
+
+
+def test_what_the_report_says_of_the_class(browser, lecture):
+    with visit(browser, lecture.out / "index.html") as page:
+
+        def text(selector):
+            return " ".join(page.locator(selector).first.inner_text().split())
+
+        for line in ("1 Missing s10", "untouched stub s6", "a#b %é Not on the roster"):
+            assert line in text("#attention")
+        counts = page.locator(".histogram b").all_inner_texts()
+        assert counts == ["1", "0", "0", "0", "0", "0", "5", "0", "0", "0", "3"]
+        assert "3 median in mean This is the median." in text("#mistakes")
+        assert "2 in centre. For example, s4 fails" in text("#undiagnosed")
+        assert "centre of some numbers 6 of 8 75%" in text("#checks")
+        assert "s7 s8 100%" in text("#alike")
+        assert HOSTILE in column(page, 2)
+        page.get_by_text("side by side").first.click()
+        assert "s7 and s8" in page.title()
+
+
+def test_search_sort_filter_and_links(browser, lecture):
+    with visit(browser, lecture.out / "index.html", viewport=PHONE) as page:
+        assert not scrolls_sideways(page)
+        assert column(page, 1)[-2:] == ["s8", "s10"]
+        for _ in range(2):
+            page.get_by_role("button", name="Score").click()
+        assert column(page, 4) == list("9996666600")
+        page.fill("#search", "exam ZOE")
+        assert column(page, 1) == ["s1"]
+        page.fill("#search", "median")
+        assert len(column(page, 1)) == 3
+        page.check("#flagged")
+        assert column(page, 1) == ["a#b %é"]
+        for link, folder in (("page", "feedback"), ("staff view", "staff")):
+            with visit(browser, lecture.out / "index.html") as fresh:
+                fresh.locator("#students").get_by_role("link", name=link).first.click()
+                assert f"/{folder}/a%23b" in fresh.url
+                assert "a#b %é" in fresh.title()
+
+
+def test_two_thousand_students_are_all_searched_though_few_are_drawn(browser, lecture, tmp_path):
+    shutil.copy(lecture.out / "gradebook.sqlite", tmp_path)
+    with Gradebook.edit(tmp_path) as book:
+        marks = current_marks(book, "toy")
+        for number in range(2000 - len(marks)):
+            standing = Standing(identity=Identity(student=f"u{number}", name=f"Copy {number}"))
+            book.put_standing("toy", f"u{number}", marks[number % 10].grading.id, standing)
+        report = render_report(book, "toy", current_marks(book, "toy"), [])
+    assert len(report) < 1_000_000
+    (tmp_path / "index.html").write_bytes(report)
+    with visit(browser, tmp_path / "index.html") as page:
+        assert page.locator("#students tbody tr").count() == 200
+        page.get_by_role("button", name="Student").click()
+        assert column(page, 1)[0] == "u1989"
+        page.fill("#search", "copy 1234")
+        assert (column(page, 1), page.inner_text("#found")) == (["u1234"], "1 of 2000")
+        page.fill("#search", "")
+        page.click("#more")
+        assert page.locator("#students tbody tr").count() == 2000

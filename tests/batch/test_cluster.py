@@ -1,0 +1,133 @@
+"""A real Dask scheduler and two workers, on loopback and with TLS as the docs set it up."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack, closing
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from classroom import CLASS, SCORES, WAIT, Classroom, alive, call, cued, stage, wait_until
+from support import ROOT, write_files
+from toy import RIGHT
+
+from grader.batch.keys import grader_identity
+from grader.batch.pool import WorkerProcess
+from grader.batch.protocol import Job, Setup, decode_reply, encode
+from grader.gradebook.terms import Terms
+from grader.intake.submission import Submission
+
+pytest.importorskip("distributed")
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux" or not shutil.which("openssl"), reason="needs Linux and openssl"
+)
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def documented(language):
+    guide = (ROOT / "docs/reference/cluster.md").read_text(encoding="utf-8")
+    return re.search(rf"```{language}\n(.*?)```", guide[guide.index("## TLS") :], re.DOTALL)[1]
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    keys = tmp_path / "keys"
+    keys.mkdir()
+    subprocess.run(documented("sh"), shell=True, cwd=keys, check=True, capture_output=True)
+    (keys / "dask.yaml").write_text(documented("yaml").replace("/etc/fairmark", str(keys)))
+    env = {"DASK_CONFIG": str(keys / "dask.yaml")}
+    meeting, scratch = tmp_path / "scheduler.json", tmp_path / "scratch"
+    scratch.mkdir()
+
+    with ExitStack() as stack:
+        log = stack.enter_context((tmp_path / "dask.log").open("w"))
+
+        def dask(*arguments):
+            command = [sys.executable, "-m", "dask", *arguments, "--protocol", "tls", *LOOPBACK]
+            process = subprocess.Popen(
+                [*command, "--scheduler-file", meeting],
+                env=os.environ | env | {"TMPDIR": str(scratch)},
+                cwd=keys,
+                stderr=log,
+            )
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            return process
+
+        dask("scheduler", "--port", "0")
+        workers = [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        wait_until(lambda: (tmp_path / "dask.log").read_text().count("Registered to") == 2)
+        address = json.loads(meeting.read_text())["address"]
+        yield SimpleNamespace(address=address, env=env, workers=workers, scratch=scratch)
+
+
+def test_a_cluster_gives_the_files_of_a_local_run_though_a_worker_is_killed(tmp_path, cluster):
+    files = CLASS | {"s004.py": cued(WAIT)} | {f"t{number}.py": RIGHT for number in range(6)}
+    room = Classroom(tmp_path, files, stage(tmp_path))
+    assert cluster.address.startswith("tls://127.0.0.1:")
+
+    def answers():
+        return list(cluster.scratch.glob("fairmark-course-*"))
+
+    older = "import grader.version\ngrader.version.__version__ = '0.0.0'\n"
+    site = write_files(tmp_path / "site", {"sitecustomize.py": older})
+    path = os.pathsep.join([str(site), *filter(None, [os.environ.get("PYTHONPATH")])])
+    run = room.start("--scheduler", cluster.address, env=cluster.env | {"PYTHONPATH": path})
+    assert "where the run has 0.0.0" in run.communicate()[0]
+    assert (run.returncode, answers(), room.finished()) == (3, [], 0)
+
+    run = room.start("--scheduler", cluster.address, env=cluster.env)
+    wait_until(lambda: any(tmp_path.glob("waiting-*")))
+    assert {folder.stat().st_mode & 0o777 for folder in answers()} == {0o700}
+    victim = psutil.Process(int(next(tmp_path.glob("waiting-*")).name.partition("-")[2]))
+    assert victim.pid in [worker.pid for worker in cluster.workers]
+    orphans = victim.children(recursive=True)
+    victim.kill()
+    wait_until(lambda: not alive(orphans), seconds=20)
+    (tmp_path / "go").touch()
+    output = run.communicate()[0]
+    assert run.returncode == 0, output
+    assert answers() == []
+    assert room.scores() == {name[:-3]: "9" for name in files} | SCORES
+    assert "seccomp" in room.result("s001")["confinement"]
+    assert len(call("history", room.out, "s004").splitlines()) == 1
+
+    on_the_cluster = room.files()
+    assert "0 graded now" in room.batch()
+    shutil.rmtree(room.out)
+    room.batch()
+    assert room.files() == on_the_cluster
+
+
+def remote_reply(room, code, **settings):
+    paths = (path for path in room.course.rglob("*") if path.is_file())
+    course = {path.relative_to(room.course).as_posix(): path.read_bytes() for path in paths}
+    submission = Submission(student="s001", files={"toy.py": code.encode()})
+    job = Job(exercise="toy", submission=submission, terms=Terms(), basis="", work="")
+    with closing(WorkerProcess(encode(Setup(course=course, exercises=["toy"], **settings)))) as it:
+        reply = decode_reply.decode(it.run(encode(job)))
+        if "idle_seconds" in settings:
+            wait_until(lambda: not it.running)
+        return reply, list(room.root.glob("fairmark-course-*"))
+
+
+def test_a_worker_that_joins_later_refuses_another_version_too(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    grader = grader_identity() | {"numpy": "0.1"}
+    reply, answers = remote_reply(Classroom(tmp_path), RIGHT, grader=grader)
+    assert "where the run has 0.1" in reply.reason
+    assert answers == []
+
+
+def test_answers_on_a_worker_are_closed_to_students_and_go_when_it_idles(tmp_path, monkeypatch):
+    folder = tmp_path / "fairmark-course-0000000000000000"
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("os.urandom", bytes)
+    code = f"exec(open({str(folder / 'solutions/toy/reference.py')!r}).read())"
+    reply, answers = remote_reply(Classroom(tmp_path), code, idle_seconds=0.5)
+    assert (reply.packed.summary.score, answers) == (0, [])
+    assert re.search(b"PermissionError|FileNotFoundError", reply.files[0])
