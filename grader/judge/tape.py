@@ -35,7 +35,7 @@ class Taped:
         return self._step(name, name, lambda: getattr(self._live, name), is_call=False)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        what = repr(_portable([args, kwargs]))
+        what = repr(portable([args, kwargs]))
         return self._step(what, self.__name__, lambda: self._live(*args, **kwargs), is_call=True)
 
     def _step(self, what: str, name: str, perform: Callable[[], Any], is_call: bool) -> Any:
@@ -71,7 +71,7 @@ class Taped:
             )
 
 
-def _portable(value: Any) -> Any:
+def portable(value: Any) -> Any:
     """The same on every platform and NumPy version, whatever happens to a float's last digits."""
     if isinstance(value, np.random.Generator):
         return value.bit_generator.state["state"]
@@ -79,20 +79,20 @@ def _portable(value: Any) -> Any:
         array = np.asarray(value)
         if array.dtype.kind in "mM":  # pandas changed its default unit
             array = array.astype(f"{array.dtype.kind}8[us]").astype("int64")
-        items = _portable(array.tolist())
+        items = portable(array.tolist())
         # Versions differ in which functions return NumPy's scalars and which Python's.
         return [array.shape, items] if array.ndim else items
     if isinstance(value, float):
         with np.errstate(over="ignore"):
             return float(np.float32(round(value, 12))) + 0.0
     if isinstance(value, complex):
-        return _portable([value.real, value.imag])
+        return portable([value.real, value.imag])
     if isinstance(value, dict):
-        return _portable(list(value.items()))
+        return portable(list(value.items()))
     if isinstance(value, list | tuple | range):
-        return [_portable(item) for item in value]
+        return [portable(item) for item in value]
     if isinstance(value, set | frozenset):
-        return sorted(map(repr, _portable(list(value))))
+        return sorted(map(repr, portable(list(value))))
     if value is None or isinstance(value, int | str | bytes):
         return value
     return getattr(value, "__name__", type(value).__name__)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from grader.errors import CourseError
+from grader.judge.helper_tape import HelperTape
 from grader.judge.tape import Taped
 
 
@@ -62,3 +63,31 @@ def test_the_same_question_twice_gets_the_same_answer():
     replay = replay_of(lambda reference: reference.f([1]), f=lambda x: np.array([1.0]))
     replay.f([1])[0] = 5
     assert replay.f([1])[0] == 1
+
+
+def draw(n, rng, scale=1):
+    return rng.random(n) * scale
+
+
+def test_a_recorded_helper_leaves_the_generator_as_the_real_one_would():
+    calls = {}
+    HelperTape(calls).recorder("draw", draw)(3, np.random.default_rng(0))
+    tape = HelperTape(msgspec.msgpack.decode(msgspec.msgpack.encode(calls)))
+    for default in ((), (1,)):
+        real, played = np.random.default_rng(0), np.random.default_rng(0)
+        assert (tape.player("draw")(3, played, *default) == draw(3, real)).all()
+        assert played.random() == real.random()
+    assert not tape.missed and tape.player("other") is None
+
+
+def test_a_helper_never_guesses():
+    tape = HelperTape({})
+    record = tape.recorder("f", lambda x: x() if callable(x) else x)
+    for argument in (1.0, 1e9, 1e9 + 1, lambda: 2):
+        record(argument)
+    assert tape.player("f")(1.0) == 1.0
+    for argument in (2.0, 1e9, lambda: 3):
+        tape.missed = False
+        with pytest.raises(LookupError):
+            tape.player("f")(argument)
+        assert tape.missed

@@ -1,0 +1,88 @@
+"""Follow-through in a handout: a helper's right results for the calls that right answers make."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import msgspec
+
+from grader.judge.tape import portable
+from grader.sandbox.wire import NotData, Packer, TooLarge, Unpacker
+
+MOST_BYTES = 1 << 20  # for one exercise
+
+
+class HelperTape:
+    """Each entry is a result, followed by the states in which the call left its generators."""
+
+    def __init__(self, calls: dict[str, Any]) -> None:
+        self._calls = calls
+        self.missed = False  # whether a call had no entry
+        self._room = MOST_BYTES
+
+    def player(self, name: str) -> Callable[..., Any] | None:
+        """None for a task of which no call could be recorded, such as a class or a variable."""
+
+        def play(*args: Any, **kwargs: Any) -> Any:
+            key, generators = _identify(name, args, kwargs)
+            if not self._calls.get(key):
+                self.missed = True
+                raise LookupError(f"this call of {name} is not recorded")
+            result, states = Unpacker().unpack(self._calls[key])
+            for generator, state in zip(generators, states, strict=True):
+                generator.bit_generator.state = state
+            return result
+
+        return play if any(key.startswith(f"{name}/") for key in self._calls) else None
+
+    def recorder(self, name: str, helper: Callable[..., Any]) -> Callable[..., Any]:
+        def record(*args: Any, **kwargs: Any) -> Any:
+            spellings = [_identify(name, *call) for call in _spellings(helper, args, kwargs)]
+            result = helper(*args, **kwargs)
+            result = list(result) if isinstance(result, Iterator) else result
+            for key, generators in spellings:
+                self._keep(key, [result, [g.bit_generator.state for g in generators]])
+            return result
+
+        return record
+
+    def _keep(self, key: str, entry: list[Any]) -> None:
+        packer = Packer()
+        try:
+            tree = packer.pack(entry)
+        except (NotData, TooLarge):
+            return
+        packed = msgspec.msgpack.encode(tree)
+        if key in self._calls:
+            if msgspec.msgpack.encode(self._calls[key]) != packed:
+                self._calls[key] = None  # two results for one key: neither may be played
+        elif key and not packer.generators and len(key) + len(packed) <= self._room:
+            self._room -= len(key) + len(packed)
+            self._calls[key] = tree
+
+
+def _identify(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[str, list[Any]]:
+    """The call's key and generators. A call with a function or a model in it has no key."""
+    packer = Packer()
+    call = [args, sorted(kwargs.items())]
+    try:
+        packer.pack(call)
+    except (NotData, TooLarge):
+        return "", []
+    digest = hashlib.sha256(repr(portable(call)).encode()).hexdigest()
+    return f"{name}/{digest[:20]}", packer.generators
+
+
+def _spellings(
+    helper: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:
+    """The same call with its default arguments spelled out, and with them left off."""
+    signature = inspect.signature(helper)
+    bound = signature.bind(*args, **kwargs)
+    bound.apply_defaults()
+    args, defaults = bound.args, [p.default for p in signature.parameters.values()]
+    yield args, bound.kwargs
+    while 0 < len(args) <= len(defaults) and repr(args[-1]) == repr(defaults[len(args) - 1]):
+        args = args[:-1]
+        yield args, bound.kwargs
