@@ -29,7 +29,7 @@ def scaled(student, train, test):
 
 
 def predictions(model, queries):
-    return as_labels(model.predict(queries), (len(queries),)).tolist()
+    return as_labels(model.predict(queries), (None,)).tolist()
 
 
 def votes(student, k, *ballots):
@@ -44,11 +44,20 @@ def ordinary_columns(student, train, test):
     return scaled(student, train, test)
 
 
-@probe("standardize", [(column(4, 4, 4), column(6, 1))])
-def constant_column(student, train, test):
+def scales_ordinary_columns(student):
+    """Edge cases are read only if this holds, so that a second slip there cannot hide the first."""
+    Z_train, Z_test = scaled(student, TRAIN, TRAIN[:3].copy())
+    moments = [Z_train.mean(axis=0), Z_train.std(axis=0) - 1, *(Z_test - Z_train[:3])]
+    return np.allclose(moments, 0, atol=1e-4)
+
+
+@probe("standardize")
+def constant_column(student):
     """Huge results read alike, since their size depends on the student's epsilon."""
-    parts = scaled(student, np.hstack([TRAIN[:3, :1], train]), np.hstack([TEST[:2, :1], test]))
-    return [np.clip(part[:, 1:], -99, 99) + 0 * part[:, 1:] for part in parts]
+    if not scales_ordinary_columns(student):
+        return None
+    parts = scaled(student, np.array([[1.0, 4], [2, 4], [7, 4]]), np.array([[3.0, 6], [5, 1]]))
+    return [np.where(np.isinf(Z), np.nan, np.clip(Z, -99, 99))[:, 1:] for Z in parts]
 
 
 @probe("standardize")
@@ -61,25 +70,27 @@ def rounded_constant_is_like_an_exact_one(student):
             return False
         return Z_test.shape == (2, 2) and np.allclose(Z_test[:, 1], [2, -3], atol=1e-4)
 
-    return outcome(0.1) or not outcome(4)
+    return outcome(0.1) or not outcome(4) or not scales_ordinary_columns(student)
 
 
 @probe("standardize", [(2e-7, 0), (0.125, 250_000)])
 def is_taken_for_constant(student, unit, offset):
     train = column(-3, -1, 1, 3) * unit
-    return np.allclose(scaled(student, train + offset, train + offset)[0], train, 1e-3, 0)
+    Z_train, _ = scaled(student, train + offset, train + offset)
+    return scales_ordinary_columns(student) and np.allclose(Z_train, train, 1e-3, 0)
 
 
 @probe(
     "minkowski_distances", [(A, B, p) for p in (1, 2, 3, 4, 1.5, 20)] + [(B[:, :2], A[:, :2], 2)]
 )
 def distances(student, A, B, p):
-    return as_array(student.minkowski_distances(A, B, p))
+    """Signs are dropped: without `abs`, they depend on which way round the student subtracts."""
+    return np.abs(as_array(student.minkowski_distances(A, B, p)))
 
 
 @probe("minkowski_distances", [1, 2])
 def square_result(student, p):
-    return as_array(student.minkowski_distances(A, B[:2], p))
+    return np.abs(as_array(student.minkowski_distances(A, B[:2], p)))
 
 
 @probe("minkowski_distances")
@@ -105,7 +116,8 @@ def kinds_of_label(student, *labels):
 
 
 @probe(
-    "KNNClassifier", [("01111", "10111", "10000", "01000"), ("00111", "10011", "11000", "01100")]
+    "KNNClassifier",
+    [("01111", "10111", "10000", "01000"), ("00111", "10011", "01011", "11000", "01100", "10100")],
 )
 def third_vote_counts_and_fourth_does_not(student, *ballots):
     return votes(student, 3, *ballots) == [int(sorted(ballot[:3])[1]) for ballot in ballots]
@@ -121,8 +133,10 @@ def clear_vote(student, k, ballot):
 
 @probe("KNNClassifier")
 def nearest_is_skipped(student):
+    """With k + 1 voters the first vote can go either way, but the second is always clear."""
     try:
-        return votes(student, 1, "011", "100") == [1, 0]
+        second_wins = votes(student, 1, "011", "100") == [1, 0]
+        return second_wins and votes(student, 2, "010", "101", "001", "110") != [0, 1, 0, 1]
     except Exception:
         return False
 
@@ -139,6 +153,7 @@ def tie_goes_to_a_leader(student):
         (5, column(1, 2, 3, 4, 9, 9, 9, 9, 9, 9), "0000111111"),
         (7, column(8, 9, 9, 9, 9, 9, 9, 10, 11, 12, 13, 14, 15), "0100000111111"),
         (5, column(5, 6, 7, 8, 9), "11110"),
+        (3, column(0, 0, 0, 5, 6, 7), "000111"),
     ],
 )
 def uneven_distances(student, k, X, ballot):
@@ -155,7 +170,8 @@ def sees_fractions(student):
 @probe("KNNClassifier")
 def finds_its_own_rows(student):
     y = np.arange(24)
-    model = fitted(student, np.repeat(FRACTIONAL, 3, axis=0), np.repeat(y, 3), 3, 2)
+    X = np.vstack([FRACTIONAL + nudge for nudge in (0, 1e-10, 2e-10)])
+    model = fitted(student, X, np.tile(y, 3), 3, 2)
     return predictions(model, FRACTIONAL) == y.tolist()
 
 

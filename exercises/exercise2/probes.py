@@ -33,7 +33,7 @@ def coefficients(student, n, d):
     return as_array(student.weighted_least_squares(X[:n, :d], Y[:n], W[:n]))
 
 
-@probe("weighted_least_squares", [1, 100])
+@probe("weighted_least_squares", [0.02, 100])
 def coefficients_of_one_column(student, scale):
     return as_array(student.weighted_least_squares(column(1, 2, -3), Y[:3], scale * W[:3]))
 

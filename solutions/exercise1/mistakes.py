@@ -70,6 +70,18 @@ def one_deviation_for_all_columns(X_train, X_test):
     return tuple((X - X_train.mean(axis=0)) / X_train.std() for X in (X_train, X_test))
 
 
+@mistake("standardize", like=one_mean_for_all_columns)
+def one_centre_for_all_columns(X_train, X_test):
+    return _scaled(X_train, X_test, centre=lambda X, axis: X.mean())
+
+
+@mistake("standardize")
+def rows_standardized(X_train, X_test):
+    """Each row is scaled by its own mean and deviation. The statistics belong to the columns: check
+    the axis."""
+    return tuple(((X.T - X.mean(axis=1)) / X.std(axis=1)).T for X in (X_train, X_test))
+
+
 @mistake("standardize")
 def min_max_scaling(X_train, X_test):
     """You scale by each column's range. Standardising subtracts the mean and divides by the
@@ -190,6 +202,11 @@ def summed_before_the_power(A, B, p=2):
     return np.abs(_gaps(A, B).sum(axis=2))
 
 
+@mistake("minkowski_distances", like=summed_before_the_power)
+def signed_sum_to_the_power(A, B, p=2):
+    return (_gaps(A, B).sum(axis=2) ** p) ** (1 / p)
+
+
 @mistake("minkowski_distances")
 def no_root(A, B, p=2):
     """You return the sum of powers, without its p-th root. Neighbours keep their order, but these
@@ -214,6 +231,18 @@ def divided_by_p(A, B, p=2):
     """The sum is divided by p where its root was meant. `**` binds more tightly than `/`, so a
     fraction in an exponent needs brackets."""
     return _powers(A, B, p).sum(axis=2) / p
+
+
+@mistake("minkowski_distances")
+def wrong_root(A, B, p=2):
+    """The sum of powers is raised to the wrong exponent. The p-th root is the power 1/p, with
+    ordinary division."""
+    return _powers(A, B, p).sum(axis=2) ** (1 // p)
+
+
+@mistake("minkowski_distances", like=wrong_root)
+def power_for_root(A, B, p=2):
+    return _powers(A, B, p).sum(axis=2) ** p
 
 
 @mistake("minkowski_distances")
@@ -284,6 +313,22 @@ def all_but_the_last_feature(A, B, p=2):
     return reference.minkowski_distances(A[:, :-1], B[:, :-1], p)
 
 
+@mistake("minkowski_distances", like=features_left_out)
+def last_feature_only(A, B, p=2):
+    return reference.minkowski_distances(A[:, -1:], B[:, -1:], p)
+
+
+@mistake("minkowski_distances")
+def returns_after_one_row(A, B, p=2):
+    """Only the first row of the result is worked out, as when the `return` is inside the loop."""
+    return reference.minkowski_distances(A[:1], B, p)
+
+
+@mistake("minkowski_distances", like=returns_after_one_row)
+def other_rows_left_at_zero(A, B, p=2):
+    return np.pad(returns_after_one_row(A, B, p), ((0, len(A) - 1), (0, 0)))
+
+
 @mistake("minkowski_distances")
 def features_truncated(A, B, p=2):
     """The features lose their fractions, as when they are converted to integers. Keep them as
@@ -312,6 +357,11 @@ def divided_by_the_largest_gap(A, B, p=2):
     gaps = _powers(A, B, 1)
     largest = gaps.max(axis=2)
     return largest * ((gaps / largest[:, :, None]) ** p).sum(axis=2) ** (1 / p)
+
+
+@mistake("minkowski_distances", like=p_ignored)
+def always_the_expanded_formula(A, B, p=2):
+    return nan_for_equal_rows(A, B)
 
 
 class _Steps(reference.KNNClassifier):
@@ -352,6 +402,12 @@ inline_four_features = _inline(four_features)
 inline_all_but_the_last_feature = _inline(all_but_the_last_feature)
 inline_features_truncated = _inline(features_truncated)
 inline_nan_for_equal_rows = _inline(nan_for_equal_rows)
+
+
+@mistake("KNNClassifier", like=no_absolute_value)
+class SubtractedTheOtherWay(_Steps):
+    def distances(self, X):
+        return no_absolute_value(self.X_, X, self.p).T
 
 
 @mistake("KNNClassifier", like=wrong_default)
@@ -430,6 +486,15 @@ class NearestSkipped(_Steps):
 
     def nearest(self, distances):
         return np.argsort(distances)[1 : self.k + 1]
+
+
+@mistake("KNNClassifier")
+class ExactMatchSkipped(_Steps):
+    """Training rows at distance 0 from the query are left out. They are its nearest neighbours, and
+    vote like any other."""
+
+    def nearest(self, distances):
+        return [row for row in np.argsort(distances) if distances[row] > 0][: self.k]
 
 
 @mistake("KNNClassifier")
@@ -597,6 +662,15 @@ class ClassNumber(_Steps):
 
 
 @mistake("KNNClassifier")
+class PositionInTheWrongList(_Steps):
+    """The winner's position among the distinct labels is used to pick one of the neighbours. Look
+    it up in the same list that the counts belong to."""
+
+    def vote(self, labels):
+        return labels[np.unique(labels, return_counts=True)[1].argmax()]
+
+
+@mistake("KNNClassifier")
 class CountForLabel(_Steps):
     """You return how many votes the winner got, not its label."""
 
@@ -678,6 +752,27 @@ class PredictionsPileUp(_Steps):
     def predict(self, X):
         self.predictions.extend(super().predict(X))
         return np.array(self.predictions)
+
+
+@mistake("KNNClassifier")
+class VotesNotReset(_Steps):
+    """The votes for one query are carried over to the next. Start a new count for each query."""
+
+    def predict(self, X):
+        self.votes = []
+        return super().predict(X)
+
+    def vote(self, labels):
+        self.votes.extend(labels)
+        return super().vote(np.array(self.votes))
+
+
+@mistake("KNNClassifier")
+class FirstQueryOnly(_Steps):
+    """Only the first query is answered, as when the `return` is inside the loop."""
+
+    def predict(self, X):
+        return super().predict(X[:1])
 
 
 @mistake("KNNClassifier")

@@ -38,6 +38,12 @@ def divided_by_tau_alone(X_train, x, tau):
 
 
 @mistake("gaussian_weights")
+def tau_doubled(X_train, x, tau):
+    """The exponent is divided by 4 tau, as when tau is doubled and not squared. A power is `**`."""
+    return np.exp(-_squares(X_train, x) / (4 * tau))
+
+
+@mistake("gaussian_weights")
 def multiplied_by_tau(X_train, x, tau):
     """The exponent is multiplied by tau², not divided by it. `/` and `*` work from left to right,
     so the whole denominator needs brackets."""
@@ -69,6 +75,12 @@ def distance_not_squared(X_train, x, tau):
 @mistake("gaussian_weights", like=distance_not_squared)
 def absolute_differences(X_train, x, tau):
     return _bell(np.abs(X_train - x).sum(axis=1), tau)
+
+
+@mistake("gaussian_weights")
+def nothing_squared(X_train, x, tau):
+    """Neither the distance nor tau is squared in your exponent. Both should be."""
+    return np.exp(-np.sqrt(_squares(X_train, x)) / (2 * tau))
 
 
 @mistake("gaussian_weights")
@@ -230,6 +242,11 @@ def rows_by_roots_targets_by_weights(X, y, w):
     return np.linalg.lstsq(X * np.sqrt(w)[:, None], y * w, rcond=None)[0]
 
 
+@mistake("weighted_least_squares", like=weights_on_one_side)
+def only_targets_scaled_by_roots(X, y, w):
+    return np.linalg.lstsq(X, y * np.sqrt(w), rcond=None)[0]
+
+
 @mistake("weighted_least_squares")
 def no_inverse(X, y, w):
     """You multiply by the matrix XᵀWX. To get theta out of the normal equations, solve the system,
@@ -288,6 +305,8 @@ def ridge_too_large(X, y, w):
     return _ridge(1e-3)(X, y, w)
 
 
+small_ridge = mistake("weighted_least_squares", like=ridge_too_large)(_ridge(1e-4))
+smaller_ridge = mistake("weighted_least_squares", like=ridge_too_large)(_ridge(1e-5))
 ridge_of_a_hundredth = mistake("weighted_least_squares", like=ridge_too_large)(_ridge(0.01))
 ridge_of_a_tenth = mistake("weighted_least_squares", like=ridge_too_large)(_ridge(0.1))
 ridge_of_one = mistake("weighted_least_squares", like=ridge_too_large)(_ridge(1))
@@ -402,6 +421,11 @@ def first_query_only(X_train, y_train, X_test, tau):
     return _predict(X_train, y_train, X_test[:1], tau)
 
 
+@mistake("lwr_predict", like=first_query_only)
+def other_queries_left_at_zero(X_train, y_train, X_test, tau):
+    return np.pad(first_query_only(X_train, y_train, X_test, tau), (0, len(X_test) - 1))
+
+
 @mistake("lwr_predict")
 def predictions_truncated(X_train, y_train, X_test, tau):
     """The predictions are cut down to whole numbers, as happens when they are stored in an array of
@@ -426,9 +450,22 @@ def features_rescaled(X_train, y_train, X_test, tau):
 
 @mistake("lwr_predict")
 def line_in_first_feature(X_train, y_train, X_test, tau):
-    """Only the first feature is used. With several features the local fit is a plane, with a
-    coefficient for each."""
+    """The prediction uses the slope of the first feature only. With several features the local fit
+    is a plane, with a coefficient for each."""
     return _predict(X_train[:, :1], y_train, X_test[:, :1], tau)
+
+
+@mistake("lwr_predict", like=line_in_first_feature)
+def evaluated_in_first_feature(X_train, y_train, X_test, tau):
+    thetas = _lines(X_train, y_train, X_test, tau)
+    return thetas[:, 0] + thetas[:, 1] * X_test[:, 0]
+
+
+@mistake("lwr_predict")
+def tau_squared_twice(X_train, y_train, X_test, tau):
+    """The weights are those of the bandwidth tau². The formula squares tau itself, so pass it on as
+    it is."""
+    return _predict(X_train, y_train, X_test, tau**2)
 
 
 @mistake("lwr_predict")
@@ -472,6 +509,7 @@ inline_weights_on_one_side = _inline(weights_on_one_side)
 inline_only_targets_weighted = _inline(only_targets_weighted)
 inline_only_rows_scaled_by_roots = _inline(only_rows_scaled_by_roots)
 inline_ridge_too_large = _inline(ridge_too_large)
+inline_small_ridge = _inline(small_ridge)
 inline_ridge_of_a_hundredth = _inline(ridge_of_a_hundredth)
 inline_ridge_of_a_tenth = _inline(ridge_of_a_tenth)
 inline_ridge_of_one = _inline(ridge_of_one)

@@ -45,6 +45,7 @@ def test_uneven_weights(student, reference, random):
     cases = [
         (X, y, np.ones(7)),
         (X, y, w / w.sum()),
+        (column(1, 1), np.array([6.0, 9.0]), np.array([0.1, 0.2])),
         (X * [30, 1], y * 100, w * 40),
         (repeated, other_y, np.append(w, [0, 0, 0])),
         (repeated, other_y, np.append(w, [0.0005, 25, 0.02])),
@@ -62,6 +63,8 @@ def test_curves(student, reference, random):
         (X / 10 - 2, y / 100, queries / 10 - 2, 0.1),
         (X * 10, y, queries * 10, 9),
         (X / 10, y, queries / 10, 50.0),
+        (column(0, 1, 2, 6.5), np.array([1.0, 0.0, 2.0, 90.0]), column(1.5), 1.2),
+        (column(4, 5, 6), np.array([30.0, 0.0, -20.0]), column(4.5, 4), 1.0),
     ]
     agree(student.lwr_predict, reference.lwr_predict, cases, **LOCAL_FIT)
 
