@@ -17,6 +17,7 @@ from grader.course import Exercise
 from grader.course.modules import course_error, load_module
 from grader.errors import CourseError
 from grader.judge.catalogue import Catalogue, Known, has_values
+from grader.judge.helper_tape import HelperTape
 from grader.judge.local import LocalSession
 from grader.judge.outcome import run_check
 from grader.judge.reference import Reference
@@ -35,6 +36,7 @@ class Recording(msgspec.Struct):
     tape: dict[str, Any] = {}
     catalogues: dict[str, Catalogue] = {}
     picture: str = ""
+    helper_calls: dict[str, Any] = {}
     version: int = 1
 
 
@@ -53,6 +55,10 @@ class Answers(ABC):
     def helper(self, task: str) -> Callable[..., Any] | None:
         """The right implementation of a task, if there is one to serve."""
         return None
+
+    def helper_fell_short(self) -> bool:
+        """Whether, since this was last asked, a served helper had no answer to a call."""
+        return False
 
     def vouch_for(self, check: CheckItem, seed: str) -> None:  # noqa: B027
         """Raises `CourseError` if the reference fails this check too."""
@@ -173,6 +179,14 @@ class RecordedAnswers(Answers):
                 "or this file, which `grade release` writes."
             ) from None
         self.reference = Taped(self._recording.tape)
+        self._helpers = HelperTape(self._recording.helper_calls)
+
+    def helper(self, task: str) -> Callable[..., Any] | None:
+        return self._helpers.player(task)
+
+    def helper_fell_short(self) -> bool:
+        missed, self._helpers.missed = self._helpers.missed, False
+        return missed
 
     def catalogue(self, task: str) -> Catalogue:
         return self._recording.catalogues.get(task, Catalogue())

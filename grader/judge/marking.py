@@ -129,6 +129,9 @@ class Marking:
     def _mark(self, marks: TaskMarks, checks: list[CheckItem]) -> None:
         marks.served = self._helpers_for(marks)
         outcomes = self._run(marks, checks, marks.served)
+        if self._answers.helper_fell_short():  # a handout knows only the usual calls
+            marks.served = dict.fromkeys(marks.served)
+            outcomes = self._run(marks, checks, marks.served)
         called = self._session.helpers_called
         marks.broken_helpers |= called
         all_passed = all(outcome.passed for outcome in outcomes)
@@ -200,6 +203,8 @@ class Marking:
             marks.finding = diagnose(
                 marks.name, marks.failures, self._session, self._answers, quote
             )
+            if self._answers.helper_fell_short():
+                marks.finding = Finding(examined=True)
 
     def _draw(self) -> Picture:
         answers = self._answers
