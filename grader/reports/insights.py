@@ -18,6 +18,7 @@ class Likeness(Struct):
     second: str | None  # None for the reference
     likeness: float
     page: str
+    stamp: str
 
 
 @dataclass

@@ -87,7 +87,7 @@ class _Edition(ExitStack):
         if self.outputs.keep(stamp, listing):
             text = (self.book.folder / listing).read_bytes()
             alike = msgspec.json.decode(text, type=list[Likeness])
-            if self.outputs.keep(stamp, *(self.folder + pair.page for pair in alike)):
+            if all(self.outputs.keep(pair.stamp, self.folder + pair.page) for pair in alike):
                 return alike
         from grader.similarity.page import render_pair
         from grader.similarity.search import find_alike
@@ -95,12 +95,13 @@ class _Edition(ExitStack):
         prints = {student: self.book.fingerprints(number) for student, number in gradings.items()}
         alike = []
         for pair in find_alike(prints, self.exercise):
+            sides = [gradings[student] for student in (pair.first, pair.second) if student]
             page = f"staff/similar/{digest(pair.first, pair.second)[:16]}.html"
-            first = self.book.record(gradings[pair.first]).cells
-            second = self.book.record(gradings[pair.second]).cells if pair.second else None
-            content = render_pair(pair, self.exercise, first, second).encode()
-            self.outputs.keep(stamp, self.folder + page)
-            self.outputs.write(stamp, {self.folder + page: content})
-            alike.append(Likeness(pair.first, pair.second, pair.likeness, page))
+            own = digest(looks_digest(), self.sheet.basis, sides, pair)
+            if not self.outputs.keep(own, self.folder + page):
+                first, *second = (self.book.record(side).cells for side in sides)
+                content = render_pair(pair, self.exercise, first, second[0] if second else None)
+                self.outputs.write(own, {self.folder + page: content.encode()})
+            alike.append(Likeness(pair.first, pair.second, pair.likeness, page, own))
         self.outputs.write(stamp, {listing: msgspec.json.encode(alike)})
         return alike
