@@ -39,9 +39,6 @@ if __name__ == "__main__":
     print("the scaled query, should be [[1, -0.5]]:", scaled_query)
     print("distances, should be [[2.06, 2.5, 0.5, 1.5]]:")
     print(minkowski_distances(scaled_query, scaled_fruit))
-    print(
-        "k = 1, should be apple:", KNNClassifier(1).fit(scaled_fruit, names).predict(scaled_query)
-    )
-    print(
-        "k = 3, should be lemon:", KNNClassifier(3).fit(scaled_fruit, names).predict(scaled_query)
-    )
+    for neighbours, right in ((1, "apple"), (3, "lemon")):
+        classifier = KNNClassifier(neighbours).fit(scaled_fruit, names)
+        print(f"k = {neighbours}, should be {right}:", classifier.predict(scaled_query))
