@@ -16,7 +16,7 @@ def picture(student):
         train, test = (as_indices(part, N) for part in as_parts(fold, 2))
         grid[i, train] = 0
         grid[i, test] = np.where(grid[i, test] == 0, 2, 1)
-    chart.regions(grid, ["train", "test", "both" if (grid == 2).any() else ""])
+    chart.regions(grid[::-1], ["train", "test", "both" if (grid == 2).any() else ""])
     fold, row = np.nonzero(grid > 0)
     chart.points(row, fold, series=1)
     return chart

@@ -1,4 +1,4 @@
-"""Each probe names the first property that a result breaks, or reads None if it breaks none.
+"""A probe of random draws names the first property that they break.
 
 The sizes make every reading practically certain, however the code draws.
 """
@@ -58,7 +58,6 @@ def is_evenly_spaced(rows):
     return len(set(np.diff(sorted(rows)))) == 1
 
 
-@probe("holdout_split")
 def holdout_parts(student):
     try:
         small, large = splits_of(student, 40, 9, 12), splits_of(student, 40, 27, 12)
@@ -79,14 +78,11 @@ def holdout_parts(student):
     return None if exact else "size rounded"
 
 
-@probe("holdout_split")
 def holdout_chance(student):
     def tests(n, rngs):
         splits = student.holdout_split.each([(n, n // 2, rng) for rng in rngs])
         return [frozenset(as_lists(split)[1]) for split in splits]
 
-    if holdout_parts.function(student):
-        return None
     if flaw := flaw_in_seeding(lambda rngs: tests(60, rngs), is_evenly_spaced):
         return flaw
     drawn = tests(10, [default_rng(0)] * 50)
@@ -96,6 +92,11 @@ def holdout_chance(student):
     if stuck:
         return "an end is stuck" if stuck in ([0], [9]) else "rows are stuck"
     return "few splits" if len(set(drawn)) <= 10 else None
+
+
+@probe("holdout_split")
+def holdout(student):
+    return holdout_parts(student) or holdout_chance(student)
 
 
 def flaw_in_folds(results, n, k):
@@ -127,7 +128,6 @@ def flaw_with_rng(student, n, k):
     return flaw_in_folds(student.kfold_indices.each([(n, k, default_rng(0))] * 6), n, k)
 
 
-@probe("kfold_indices")
 def fold_parts(student):
     """What goes wrong if k divides n; failing that, what goes wrong if it does not."""
     if flaw := flaw_with_rng(student, 48, 4):
@@ -151,10 +151,7 @@ def partitions_of(student, cases):
     ]
 
 
-@probe("kfold_indices")
 def fold_chance(student):
-    if flaw_with_rng(student, 48, 4):
-        return None
     try:
         if len(set(partitions_of(student, [(48, 4)] * 2))) > 1:
             return "unrepeatable without rng"
@@ -185,16 +182,18 @@ def reaction(student, n, k):
     return "returned"
 
 
-@probe("kfold_indices")
 def range_of_k(student):
-    if fold_parts.function(student):
-        return None
     low, high = reaction(student, 6, 1), reaction(student, 6, 7)
     if low == high and low not in ("refused", "returned"):
         return "another exception"
     return [low == "refused", high == "refused"] + [
         reaction(student, 6, k) == "refused" for k in (2, 6)
     ]
+
+
+@probe("kfold_indices")
+def k_folds(student):
+    return fold_parts(student) or fold_chance(student) or range_of_k(student)
 
 
 def flaw_in_fits(make_model, X, y, folds):

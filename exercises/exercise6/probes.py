@@ -97,8 +97,8 @@ def rows_left_out(student, n, indices):
 
 
 # Nine models a column; the counts in each column all differ.
-TWO_CLASSES = ["011010110", "100001001", "101111110", "000100011"]
-THREE_CLASSES = ["120201020", "021212102", "201101211", "102202012", "210001200"]
+TWO_CLASSES = ["011010110", "100001001", "101111110", "000100010"]
+THREE_CLASSES = ["120201020", "021212102", "101101211", "102202012", "210001210"]
 WORDS = ["ox", "heron", "salamander"]
 TABLES = [
     np.array([[labels[int(vote)] for vote in column] for column in columns]).T
