@@ -21,6 +21,7 @@ from grader.result import CheckStatus, Picture, Task
 MOST_HALTS = 3  # in one task; its remaining checks are then not run
 AFTER_TIMEOUT = 1 / 8  # of the time limit; a right answer needs under a tenth
 WITH_HELPERS = 3  # times the limit, since each call to a served helper crosses the pipe
+REDRAWS = 8  # honest code that passed a public check by luck will mostly be lucky again
 Helpers = dict[str, Callable[..., Any] | None]
 
 
@@ -28,7 +29,8 @@ Helpers = dict[str, Callable[..., Any] | None]
 class TaskMarks:
     name: str
     outcomes: dict[str, Outcome] = field(default_factory=dict)
-    served: Helpers = field(default_factory=dict)
+    served: REDRAWS = 8  # honest code that passed a public check by luck will mostly be lucky again
+Helpers = field(default_factory=dict)
     broken_helpers: set[str] = field(default_factory=set)
     followed_through: bool = False
     finding: Finding = field(default_factory=Finding)
@@ -192,7 +194,9 @@ class Marking:
         passed = [outcome.check for outcome in marks.outcomes.values() if outcome.passed]
         self._session.serve(marks.served if marks.followed_through else {})
         drawn = [check for check in passed if check.draws]
-        if drawn and not any(self._run_one(check, self._seeds[True]).passed for check in drawn):
+        seeds = [f"{self._seeds[True]}/{number}" for number in range(REDRAWS)]
+        redrawn = (self._run_one(check, seed) for seed in seeds for check in drawn)
+        if drawn and not any(outcome.passed for outcome in redrawn):
             message = "This passes on the published inputs, but not on others of the same kind."
             for check in passed:
                 marks.outcomes[check.id] = Outcome(check, CheckStatus.FAILED, message)
