@@ -73,11 +73,9 @@ class Chart:
         )
 
     def regions(self, classes: Any, labels: Sequence[str] = ()) -> None:
-        """Tiles the plot with a grid of series numbers, row 0 at `ylim[0]`; -1 is left blank."""
-        self._is_tiled = True
+        """Tiles the plot with a grid of series numbers, row 0 at the least y; -1 is left blank."""
         grid = np.asarray(classes, int)[:100, :100]
-        xs = np.linspace(*self._limits[0], grid.shape[1] + 1)
-        ys = np.linspace(*self._limits[1], grid.shape[0] + 1)
+        xs, ys = self._tile(grid.shape)
         for series in range(6):
             edges = np.diff((grid == series).astype(int), prepend=0, append=0)
             (rows, starts), (_, ends) = np.nonzero(edges == 1), np.nonzero(edges == -1)
@@ -87,11 +85,9 @@ class Chart:
                 self._boxes(xs[starts], ys[rows], xs[ends], ys[rows + 1], series, opacity, label)
 
     def shade(self, values: Any, highest: float, series: int = 0, numbers: bool = True) -> None:
-        """Tiles the plot with a matrix, row 0 at `ylim[0]`, darker towards `highest`."""
-        self._is_tiled = True
+        """Tiles the plot with a matrix, row 0 at the least y, darker towards `highest`."""
         grid = np.asarray(values, float)[:30, :30]
-        xs = np.linspace(*self._limits[0], grid.shape[1] + 1)
-        ys = np.linspace(*self._limits[1], grid.shape[0] + 1)
+        xs, ys = self._tile(grid.shape)
         for (i, j), value in np.ndenumerate(grid):
             opacity = 0.05 + 0.55 * min(max(value / highest, 0), 1) if value == value else 0
             self._boxes([xs[j]], [ys[i]], [xs[j + 1]], [ys[i + 1]], series, opacity, "")
@@ -147,6 +143,12 @@ class Chart:
         if not self._is_tiled:
             parts.append(f'<path d="{grid}" stroke="currentColor" stroke-opacity=".1"/>')
         return "".join(parts)
+
+    def _tile(self, shape: tuple[int, ...]) -> tuple[Any, Any]:
+        """The tiles' edges. A flipped axis flips them, as it does points and ticks."""
+        self._is_tiled = True
+        x, y = self._limits
+        return np.linspace(min(x), max(x), shape[1] + 1), np.linspace(min(y), max(y), shape[0] + 1)
 
     def _boxes(
         self, x0: Any, y0: Any, x1: Any, y1: Any, series: int, opacity: float, label: str

@@ -11,7 +11,7 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, String
 from grader.reports.plain import printable
 
 # Beyond these, text is shown plain: pasted data is slow to lex and gains nothing from colour.
-LONGEST_LINE, MOST_LINES = 400, 1500
+LONGEST_LINE, MOST_COLOURED = 400, 30_000  # characters
 _CLASSES = (
     (Comment, "c"),
     (String, "s"),
@@ -37,14 +37,16 @@ class _Lexer(PythonLexer):
     tokens = {state: [*map(_with_short_names, r)] for state, r in PythonLexer.tokens.items()}
 
 
-def highlighted_lines(source: str, most: int = MOST_LINES) -> list[str]:
+def highlighted_lines(source: str, room: int = MOST_COLOURED) -> list[str]:
     """Escaped HTML for each line of the source. No tag spans two lines."""
     found: list[str] = []
     for piece in _pieces(printable(source).split("\n")):
-        if len(found) + len(piece) > most or max(map(len, piece)) > LONGEST_LINE:
-            found += [escape(line, quote=False) for line in piece]
+        text = "\n".join(piece)
+        if len(text) > room or max(map(len, piece)) > LONGEST_LINE:
+            found += escape(text, quote=False).split("\n")
         else:
-            found += _highlighted("\n".join(piece))
+            room -= len(text)
+            found += _highlighted(text)
     return found
 
 

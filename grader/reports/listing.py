@@ -7,10 +7,11 @@ from pathlib import PurePosixPath
 
 from markupsafe import Markup
 
-from grader.reports.highlight import MOST_LINES, highlighted_lines
+from grader.reports.highlight import LONGEST_LINE, MOST_COLOURED, highlighted_lines
 from grader.reports.outline import Outline
 from grader.result import Cell, Location
 
+MOST_LINES = 10_000  # of one cell or file
 MOST_TEXT = 10_000  # characters of a Markdown cell, which may hold whole images as text
 
 
@@ -51,7 +52,7 @@ class Listing:
         self._flags: dict[str, list[Flag]] = defaultdict(list)
         self._flag_faults(outline)
         self._anchors: set[str] = set()
-        self._lines_left = MOST_LINES
+        self._room = MOST_COLOURED
         self.cells = [self._listed(cell) for cell in cells if cell.source.strip() or cell.images]
 
     def anchor(self, location: Location | None) -> str:
@@ -91,8 +92,11 @@ class Listing:
         if cell.kind == "markdown":
             cut = " [...]" if len(cell.source) > MOST_TEXT else ""
             return ListedCell(cell.number, cell.source[:MOST_TEXT].strip() + cut, [], images)
-        lines = highlighted_lines(cell.source.removesuffix("\n"), self._lines_left)
-        self._lines_left -= len(lines)
+        written = cell.source.removesuffix("\n").split("\n", MOST_LINES)
+        if len(written) > MOST_LINES:
+            written[-1] = "# The rest is not shown here."
+        lines = highlighted_lines("\n".join(written), self._room)
+        self._room -= sum(len(line) for line in written if len(line) <= LONGEST_LINE)
         stretches, start = [], 0
         for index, line in enumerate(lines):
             if flags := self._flags.get(anchor := _anchor(cell.number, index + 1)):

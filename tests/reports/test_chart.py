@@ -30,3 +30,11 @@ def test_a_long_legend_wraps_and_stays_text():
     keys = [node for node in fromstring(chart.svg()).iter(TEXT) if node.text in labels]
     assert len(keys) == 6
     assert max(float(key.get("x")) for key in keys) + 6 * len(labels[0]) < 360
+
+
+@pytest.mark.parametrize("ylim", [(0, 2), (2, 0)])
+def test_a_matrix_row_lies_at_its_own_tick(ylim):
+    chart = Chart((0, 1), ylim, yticks={0.5: "first", 1.5: "second"})
+    chart.shade([[7], [9]], highest=9)
+    heights = {node.text: node.get("y") for node in fromstring(chart.svg()).iter(TEXT)}
+    assert (heights["7"], heights["9"]) == (heights["first"], heights["second"])

@@ -105,6 +105,13 @@ def test_a_line_of_a_helper_module_is_not_taken_for_one_of_the_file(course):
     assert "line-1" not in html
 
 
+def test_an_endless_file_is_cut_short(course):
+    record = record_of(cells=[Cell(number=None, kind="code", source="x\n" * 400_000)])
+    html = render_page(record, course.exercise("means"))
+    assert html.count("<code>x</code>") == 10_000
+    assert "The rest is not shown here." in html
+
+
 def test_a_name_that_is_not_text_can_still_be_written(course):
     assert b"s?" in render_page(record_of(student="s\udcff"), course.exercise("means")).encode()
 
