@@ -1,37 +1,94 @@
-"""Bounds what the judge's own models and served helpers spend on arguments that a student chose."""
+"""Bounds what the judge itself spends on a student's behalf: models, served helpers, decoding."""
 
 import signal
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 from grader.course import Rules
 from grader.judge import halts
 
+LEAST_MEMORY_MB = 512  # a helper of ours may have a library to import
+CLOCK_FACTOR = 5  # where only the clock can be watched, to allow for a busy machine
+
+
+class Bounds:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._ceiling = 0
+
+    def renew(self) -> None:
+        """Memory is allowed once a check, not once a call, or handles could pile it up."""
+        self._ceiling = 0
+
+    @contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """Signals reach only the main thread, and a memory limit would bind all the others."""
+        timeout = halts.out_of_time(self._rules, "cpu_seconds")
+        try:
+            if sys.platform == "linux" and threading.current_thread() is threading.main_thread():
+                with self._memory_limit(), _cpu_limit(seconds, timeout):
+                    yield
+            else:
+                with _clock_limit(seconds * CLOCK_FACTOR, timeout):
+                    yield
+        except MemoryError:
+            raise halts.out_of_memory(self._rules) from None
+
+    @contextmanager
+    def _memory_limit(self) -> Iterator[None]:
+        import resource
+
+        if not self._ceiling:
+            with open("/proc/self/statm", "rb") as statm:
+                used = int(statm.read().split()[5]) * resource.getpagesize()
+            self._ceiling = used + int(max(self._rules.memory_mb, LEAST_MEMORY_MB) * 2**20)
+        before = soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or self._ceiling < soft:
+            resource.setrlimit(resource.RLIMIT_DATA, (self._ceiling, hard))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_DATA, before)
+
 
 @contextmanager
-def bounded(rules: Rules) -> Iterator[None]:
-    """Signals reach only the main thread, and only Linux enforces the memory limit."""
-    if sys.platform != "linux" or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    import resource
+def _cpu_limit(seconds: float, timeout: halts.Halt) -> Iterator[None]:
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        if frame and frame.f_globals.get("__name__") not in (__name__, "contextlib"):
+            raise timeout  # but never while the timer is being stopped
 
-    def interrupt(*_: object) -> None:
-        raise halts.out_of_time(rules, "cpu_seconds")
-
-    with open("/proc/self/statm", "rb", buffering=0) as statm:
-        used = int(statm.read(200).split()[5]) * resource.getpagesize()
-    before = soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-    allowed = used + int(rules.memory_mb * 2**20)
-    if soft == resource.RLIM_INFINITY or allowed < soft:
-        resource.setrlimit(resource.RLIMIT_DATA, (allowed, hard))
     handler = signal.signal(signal.SIGPROF, interrupt)
-    timer = signal.setitimer(signal.ITIMER_PROF, rules.cpu_seconds)
+    signal.setitimer(signal.ITIMER_PROF, seconds, 0.05)  # again, should one be swallowed
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_PROF, *timer)
+        signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, handler or signal.SIG_DFL)
-        resource.setrlimit(resource.RLIMIT_DATA, before)
+
+
+@contextmanager
+def _clock_limit(seconds: float, timeout: halts.Halt) -> Iterator[None]:
+    import ctypes
+
+    thread = ctypes.c_ulong(threading.get_ident())
+    interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
+    timer = threading.Timer(seconds, interrupt, (thread, ctypes.py_object(_Overrun)))
+    timer.daemon = True
+    try:
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+    except _Overrun:
+        raise timeout from None
+
+
+class _Overrun(halts.Halt):
+    """Another thread can raise only a class, which Python calls without arguments."""
+
+    def __init__(self) -> None:
+        pass

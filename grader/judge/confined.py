@@ -1,38 +1,53 @@
 """A submission in the sandbox: loads it statement by statement, and again after any halt."""
 
+import re
 import time
+from contextlib import nullcontext
 
 from grader.course import Exercise
 from grader.errors import SandboxError
+from grader.intake.document import Document
 from grader.judge import halts
-from grader.judge.callbacks import bounded
+from grader.judge.callbacks import Bounds
 from grader.judge.halts import Halt
 from grader.judge.link import Link
 from grader.judge.program import Instruction, Program
 from grader.judge.session import Session
-from grader.judge.watchdog import INTERVAL, Watchdog
+from grader.judge.watchdog import Watchdog
 from grader.result import Image, Note
 from grader.sandbox.messages import (
     HEADER,
     Ask,
     Begin,
+    Flood,
     Message,
     Reply,
     Run,
     Serve,
     decode_from_student,
     frame,
+    greet,
 )
 from grader.sandbox.nursery import Nursery, is_confined
 from grader.sandbox.process import Process
 from grader.sandbox.wire import WireError
 
-START_SECONDS = 120  # no student code has run yet, so only a broken machine takes this long
 IMPORT_SHARE = 3  # of `load_seconds`: scikit-learn is slow to import on a laptop
 # Once top-level code has used this many allowances, each statement gets a sliver of one.
 HURRY_AFTER, HURRIED_SHARE = 2, 1 / 16
 NO_DEMOS_AFTER, GIVE_UP_AFTER = 6, 20
-MOST_FIGURES = 8
+MOST_FIGURES, MOST_FIGURE_BYTES = 8, 3 * 2**20
+MOST_NESTING = 20  # of calls back and forth across the pipe
+LARGE_MESSAGE = 2**18  # bytes; a list of empty lists takes 60 times its size to decode
+
+
+def _imports(document: Document, files: dict[str, bytes]) -> set[str]:
+    """With those of its helper modules, so that no time limit has to cover a slow import."""
+    names = set(document.imports)
+    for name in document.imports:
+        source = files.get(f"{name.replace('.', '/')}.py", b"").decode(errors="replace")
+        names.update(re.findall(r"^[ \t]*(?:from|import) ([\w.]+)", source, re.MULTILINE))
+    return names
 
 
 class ConfinedSession(Session):
@@ -56,7 +71,9 @@ class ConfinedSession(Session):
         self._halted: set[int] = set()  # statements that are not run again
         self._loaded_before = False
         self._threads = self._threads_at_rest = 0
-        nursery.preload(program.document.imports)
+        self._nesting = 0
+        self._bounds = Bounds(self.rules)
+        nursery.preload(_imports(program.document, files))
 
     def close(self) -> None:
         process, self._process = self._process, None
@@ -66,6 +83,8 @@ class ConfinedSession(Session):
     def _prepare(self, share: float) -> None:
         if self._process is None:
             self.load()
+        self.link.revoke()
+        self._bounds.renew()
         self._watchdog.allow("cpu_seconds", share)
 
     def _settle(self) -> None:
@@ -87,26 +106,24 @@ class ConfinedSession(Session):
 
     def _start(self) -> None:
         process = self._process = self._nursery.start(self.rules, self._files)
-        self._watchdog = Watchdog(process, self.rules, sum(map(len, self._files.values())))
+        self._watchdog = Watchdog(process, self.rules, self._files)
         self._received.clear()
         self.link = Link(self._ask)
+        self.link.room = self.rules.result_mb * 2**20
         self._serving = {}
+        self._threads = 0
         document = self.program.document
         module = "__main__" if document.is_notebook else self._exercise.name
         sources = {file: cell.source for file, cell in self.program.cells.items()}
         tasks = list(self._exercise.tasks)
-        process.write(frame(Begin(module, document.name, document.is_notebook, tasks, sources)))
-        while not self._received:
-            if not (data := process.read(START_SECONDS)):
-                raise SandboxError("The sandbox stopped before it ran any student code.")
-            self._received += data
-        self._watchdog.allow("load_seconds")
-        self.confinement = [str(guard) for guard in self._await_reply().values]
+        begin = Begin(module, document.name, document.is_notebook, tasks, sources)
+        self.confinement = greet(process, begin)
         if self._must_confine and not is_confined(self.confinement):
             raise SandboxError("The sandbox could not confine student code on this machine.")
 
     def _run_program(self, started: float) -> bool:
         charged = 0.0
+        threaded = None  # the last statement to leave a thread running
         for index, instruction in enumerate(self.program.instructions):
             halted = len(self._halted)
             # The clock only bounds a file of thousands of statements that are each nearly slow.
@@ -120,15 +137,26 @@ class ConfinedSession(Session):
             hurried = halted + charged / self.rules.load_seconds >= HURRY_AFTER
             share = IMPORT_SHARE if instruction.is_import else HURRIED_SHARE if hurried else 1
             self._watchdog.allow("load_seconds", share)
+            threads = self._threads
             try:
                 self._run(instruction)
             except (Halt, WireError) as error:
-                halt = error if isinstance(error, Halt) else halts.garbled()
-                self._halted.add(index)
-                self._pass_over(instruction, f"{halt.message} {halt.detail}".strip(), [])
-                return False
+                return self._leave_out(index, error if isinstance(error, Halt) else halts.garbled())
             charged += 0 if instruction.is_import else self._watchdog.charged
+            threaded = index if self._threads > threads else threaded
+        if self._threads and threaded is not None:  # a busy one would spend every check's time
+            self._watchdog.allow("load_seconds", HURRIED_SHARE if self._halted else 1)
+            try:
+                self._watchdog.await_rest()
+            except Halt as halt:
+                return self._leave_out(threaded, halt)
         return True
+
+    def _leave_out(self, index: int, halt: Halt) -> bool:
+        self._halted.add(index)
+        message = f"{halt.message} {halt.detail}".strip()
+        self._pass_over(self.program.instructions[index], message, [])
+        return False
 
     def _run(self, instruction: Instruction) -> None:
         cell = instruction.cell
@@ -136,7 +164,8 @@ class ConfinedSession(Session):
         reply = self._exchange(Run(instruction.code, draw, instruction.ends_cell))
         self._watchdog.settle()
         if draw:
-            images = [Image("image/png", data) for data in reply.values if type(data) is bytes]
+            drawn = (data for data in reply.values[:MOST_FIGURES] if type(data) is bytes)
+            images = [Image("image/png", data) for data in drawn if len(data) < MOST_FIGURE_BYTES]
             self.figures = [*self.figures, *((cell.number, i) for i in images)][:MOST_FIGURES]
         if raised := reply.raised:
             if limit := halts.limit_behind(raised, self.rules):
@@ -161,18 +190,30 @@ class ConfinedSession(Session):
         self._process.write(frame(message))
 
     def _await_reply(self) -> Reply:
-        while isinstance(message := self._receive(), Ask):
-            before = time.thread_time()
-            with bounded(self.rules):
-                answer = self.link.answer(message)
-            self._watchdog.charged += time.thread_time() - before
-            self._send(answer)
+        while not isinstance(message := self._receive(), Reply):
+            if isinstance(message, Flood):
+                self._watchdog.is_printing = True
+            else:
+                self._answer(message)
         self._threads = message.threads
         if message.threads > self.rules.threads:
             raise halts.too_many_threads(self.rules)
         return message
 
-    def _receive(self) -> Ask | Reply:
+    def _answer(self, question: Ask) -> None:
+        """What our models and helpers spend on the student's behalf is the student's time."""
+        if self._nesting == MOST_NESTING:
+            raise halts.garbled()
+        outermost, before = not self._nesting, time.thread_time()
+        self._nesting += 1
+        try:
+            with self._bounds.within(self._watchdog.left) if outermost else nullcontext():
+                self._send(self.link.answer(question))
+        finally:
+            self._nesting -= 1
+        self._watchdog.charge(time.thread_time() - before if outermost else 0)
+
+    def _receive(self) -> Ask | Reply | Flood:
         assert self._process is not None
         received = self._received
         while True:
@@ -183,10 +224,13 @@ class ConfinedSession(Session):
                 if len(received) >= end:
                     body = bytes(received[HEADER.size : end])
                     del received[:end]
-                    return decode_from_student(body)
-            data = self._process.read(INTERVAL)
+                    if end < LARGE_MESSAGE or self._nesting:
+                        return decode_from_student(body)
+                    with self._bounds.within(self.rules.load_seconds):
+                        return decode_from_student(body)
+            data = self._process.read(self._watchdog.patience)
             if data == b"":
                 process, self._process = self._process, None
-                raise halts.crashed(process.stop(report=True))
+                raise halts.crashed(process.stop())
             received += data or b""
             self._watchdog.patrol(silent=data is None)

@@ -42,13 +42,18 @@ def out_of_time(rules: Rules, setting: str) -> Halt:
     return over_limit(CheckStatus.TIMEOUT, what, rules, setting)
 
 
+def endless_printing(rules: Rules, setting: str) -> Halt:
+    what = "Your code kept printing until the time limit of {} s. Look for a loop that never ends."
+    return over_limit(CheckStatus.TIMEOUT, what, rules, setting)
+
+
 def out_of_memory(rules: Rules) -> Halt:
     what = "Your code went past the memory limit of {} MB."
     return over_limit(CheckStatus.OUT_OF_MEMORY, what, rules, "memory_mb")
 
 
 def out_of_disk(rules: Rules) -> Halt:
-    what = "Your code went past the disk limit of {} MB."
+    what = "Your code went past the disk limit of {} MB, or made thousands of files or folders."
     return over_limit(CheckStatus.ERROR, what, rules, "disk_mb")
 
 

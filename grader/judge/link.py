@@ -48,7 +48,9 @@ class Link(Peer):
         return value
 
     def revoke(self) -> None:
-        """A handle to a served helper must not outlive the task that it was served to."""
+        """A handle to a helper or a model of ours must not outlive the check that gave it."""
+        if not self._numbers:
+            return
         self.objects[:] = [None] * len(self.objects)
         self._numbers.clear()
         self._functions.clear()

@@ -1,6 +1,7 @@
 """Keeps student code to the libraries and its own scratch folder."""
 
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -31,9 +32,11 @@ class Landlock:
     """Two layers, of which both must agree. The fine one has many rules and is built only once."""
 
     def __init__(self, setup: Setup) -> None:
-        roots = [Path(path).resolve() for path in (*_SYSTEM, *setup.libraries)]
+        roots = [Path(path).resolve() for path in (*_SYSTEM, *sys.path, *setup.libraries)]
         roots = [root for root in dict.fromkeys(roots) if root.exists()]
+        # What does not exist yet, such as the results, is closed too; a missing history is not.
         private = [Path(path) for path in (*setup.private, setup.scratch_root)]
+        private = [path for path in private if path.name != ".git" or path.exists()]
         self._coarse = [(root, _READ if root.is_dir() else AccessFS.READ_FILE) for root in roots]
         self._fine = Ruleset(
             handled_fs=AccessFS.READ_FILE | AccessFS.REFER, handled_net=AccessNet.NONE
@@ -70,4 +73,11 @@ def _around(root: Path, private: list[Path]) -> Iterator[Path]:
 
 
 def guard(setup: Setup) -> Landlock | None:
-    return Landlock(setup) if landlockpy.supported() else None
+    try:
+        supported = landlockpy.supported()
+    except OSError:  # an older container answers "not permitted" to calls that it does not know
+        return None
+    # Libraries that are links into a store, as with Nix, would be closed along with that store.
+    numpy = Path(sys.modules["numpy"].__file__ or "").resolve()
+    is_in_place = any(numpy.is_relative_to(Path(folder).resolve()) for folder in sys.path)
+    return Landlock(setup) if supported and is_in_place else None

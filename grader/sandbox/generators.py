@@ -47,4 +47,10 @@ def advance(generator: np.random.Generator, state: GeneratorState) -> None:
     }
     seeds: Any = generator.bit_generator.seed_seq
     if state.spawned > seeds.n_children_spawned:
-        seeds.spawn(state.spawned - seeds.n_children_spawned)
+        # In place, because spawning that many would take as long as the sender pleases.
+        seeds.__init__(
+            seeds.entropy,
+            spawn_key=seeds.spawn_key,
+            pool_size=seeds.pool_size,
+            n_children_spawned=state.spawned,
+        )

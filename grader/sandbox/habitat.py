@@ -5,7 +5,7 @@ import contextlib
 import functools
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
@@ -15,6 +15,7 @@ import grader
 from grader.sandbox.hooks import ImportHook
 
 MOST_PRINTED = 2000  # characters kept per message
+FLOOD = 1_000_000  # characters, from which the judge is told; a print counts as at least 100
 MOST_FIGURES = 4  # drawn here; figures saved in a notebook cost nothing and do not count
 
 
@@ -25,18 +26,41 @@ class Printed(io.TextIOBase):
 
     def __init__(self) -> None:
         self.text = ""
+        self.on_flood: Callable[[], None] = lambda: None
+        self._amount = 0
+
+    def count(self, size: int) -> None:
+        before, self._amount = self._amount, self._amount + max(size, 100)
+        if before < FLOOD <= self._amount:
+            self.on_flood()
 
     def write(self, text: str) -> int:
+        self.count(len(text))
         if len(self.text) < MOST_PRINTED:
             self.text += text[:MOST_PRINTED]
         return len(text)
+
+    @property
+    def buffer(self) -> "PrintedBytes":
+        return PrintedBytes()
 
     def reconfigure(self, **_: object) -> None:
         pass
 
     def take(self) -> str:
-        text, self.text = self.text, ""
+        text, self.text, self._amount = self.text, "", 0
         return text.encode(errors="replace").decode()
+
+
+class PrintedBytes(io.RawIOBase):
+    """For code that wraps standard output anew, to choose its encoding."""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        printed.write(bytes(data).decode(errors="replace"))
+        return len(data)
 
 
 class Figures:
@@ -99,6 +123,8 @@ def move_in(is_notebook: bool) -> None:
         # Formatting arrays that nobody will read would spend the student's time limit.
         if len(printed.text) < MOST_PRINTED or (kwargs.get("file") or sys.stdout) is not printed:
             real_print(*args, **kwargs)
+        else:
+            printed.count(0)
 
     vars(builtins).update(print=thrifty_print, get_ipython=shell)
     if is_notebook:

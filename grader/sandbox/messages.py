@@ -1,5 +1,6 @@
 """The messages between the judge and a student's process, and how they are framed."""
 
+import gc
 import struct
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -7,7 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from grader.errors import SandboxError
-from grader.sandbox.wire import WireError
+from grader.sandbox.wire import MOST_GENERATORS, WireError
 
 if TYPE_CHECKING:
     from grader.sandbox.process import Process
@@ -29,7 +30,10 @@ class GeneratorState(Struct, array_like=True):
     spare: Annotated[int, Meta(ge=0, lt=2**32)] | None
     entropy: Annotated[list[Annotated[str, Meta(max_length=80)]], Meta(max_length=16)]
     spawn_key: Annotated[tuple[Annotated[int, Meta(ge=0)], ...], Meta(max_length=16)]
-    spawned: Annotated[int, Meta(ge=0, le=100_000)]
+    spawned: Annotated[int, Meta(ge=0, lt=2**31)]
+
+
+Generators = Annotated[list[GeneratorState], Meta(max_length=MOST_GENERATORS)]
 
 
 class Raised(Struct, array_like=True):
@@ -47,7 +51,7 @@ class Ask(Message):
     target: int
     name: Text | None = None
     calls: list[tuple[list[Any], dict[str, Any]]] = []
-    generators: list[GeneratorState] = []
+    generators: Generators = []
 
 
 class Run(Message):
@@ -76,8 +80,8 @@ class Serve(Message):
 
 class Reply(Message):
     values: list[Any] = []
-    generators: list[GeneratorState] = []  # those among the values
-    advanced: list[GeneratorState] = []  # those that came with the question, as they now are
+    generators: Generators = []  # those among the values
+    advanced: Generators = []  # those that came with the question, as they now are
     raised: Raised | None = None  # by the call after the last value
     changed: tuple[int, Text] | None = None  # the first call to change an argument, and which
     forbidden: Text = ""
@@ -86,9 +90,14 @@ class Reply(Message):
     threads: int = 0
 
 
+class Flood(Message):
+    """The running code has printed far more than anyone will read."""
+
+
 Request = Ask | Run | Begin | Serve
 _encoder = msgspec.msgpack.Encoder()
-_from_student: msgspec.msgpack.Decoder[Ask | Reply] = msgspec.msgpack.Decoder(Ask | Reply)
+_from_student: msgspec.msgpack.Decoder[Ask | Reply | Flood]
+_from_student = msgspec.msgpack.Decoder(Ask | Reply | Flood)
 _from_judge: msgspec.msgpack.Decoder[Request | Reply] = msgspec.msgpack.Decoder(Request | Reply)
 decode_from_judge = _from_judge.decode
 
@@ -98,11 +107,16 @@ def frame(message: Message) -> bytes:
     return HEADER.pack(len(body)) + body
 
 
-def decode_from_student(body: bytes) -> Ask | Reply:
+def decode_from_student(body: bytes) -> Ask | Reply | Flood:
+    collecting = gc.isenabled()
+    gc.disable()  # millions of forged lists would be scanned again and again as they are made
     try:
         return _from_student.decode(body)
     except (msgspec.MsgspecError, RecursionError, ValueError, TypeError, OverflowError):
         raise WireError("not a valid message") from None
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def greet(process: "Process", begin: Begin) -> list[str]:

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Collection, Iterable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,7 +14,8 @@ import msgspec
 
 from grader.course import Rules
 from grader.errors import SandboxError
-from grader.locations import BUNDLED, PACKAGE, cache_folder
+from grader.locations import PACKAGE
+from grader.sandbox import janitor, libraries, scratch
 from grader.sandbox.orders import PRELOADABLE, Preload, Reap, Setup, Spawn
 from grader.sandbox.process import Forked, Process, Spawned
 
@@ -46,18 +46,15 @@ class Nursery:
 
     def __init__(self, forbidden: tuple[str, ...], private: Iterable[Path] = ()) -> None:
         self._scratch_root = Path(tempfile.mkdtemp(prefix="grade-")).resolve()
-        self._fonts = _font_cache() or self._scratch_root
-        self._import_path = _import_path()
-        prefixes = (os.path.join(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))
-        libraries = [*self._import_path, *prefixes, str(cache_folder() / "matplotlib")]
-        answers = [BUNDLED / "solutions", *(Path(p, "grader", "bundled") for p in libraries)]
-        closed = tuple(str(path.resolve()) for path in (*answers, *private))
-        self._setup = Setup(str(self._scratch_root), forbidden, tuple(libraries), closed)
+        self._fonts = libraries.font_cache() or self._scratch_root
+        readable = (*libraries.shared_object_path(), str(self._fonts))
+        closed = tuple(libraries.closed_paths(private))
+        self._setup = Setup(str(self._scratch_root), forbidden, readable, closed)
+        self._wanted: set[str] = set()
         self._preloaded: set[str] = set()
-        self._parent: subprocess.Popen[bytes] | None = None
         self._forks = sys.platform == "linux" and os.environ.get("GRADE_START") != "spawn"
-        if self._forks:
-            self._start_parent()
+        # Either of these clears up when its input closes, as it does however the judge ends.
+        self._keeper = self._start_parent() if self._forks else self._start_janitor()
 
     def __enter__(self) -> Self:
         return self
@@ -66,11 +63,13 @@ class Nursery:
         self.close()
 
     def close(self) -> None:
-        if self._parent is not None:
-            self._control.close()
-            self._parent.communicate()
-            self._parent = None
-        Process.remove(self._scratch_root)
+        if self._forks:
+            with contextlib.suppress(OSError), self._control:
+                self._control.shutdown(socket.SHUT_RDWR)  # a fork of the judge may hold a copy
+        elif self._keeper.stdin:
+            self._keeper.stdin.close()
+        self._keeper.wait()
+        janitor.remove(self._scratch_root)
 
     def confinement(self) -> list[str]:
         """The guards that a student's process really gets here. One is started to find out."""
@@ -85,42 +84,51 @@ class Nursery:
     def preload(self, imports: Iterable[str]) -> None:
         """Have the parent import, once, the well-known libraries among these names."""
         names = {".".join(name.split(".")[:depth]) for name in imports for depth in (1, 2)}
-        wanted = (names & PRELOADABLE) - self._preloaded
-        if wanted and self._forks:
-            self._preloaded |= wanted
+        self._wanted = names & PRELOADABLE
+        if self._forks and (new := self._wanted - self._preloaded):
+            self._preloaded |= new
             with contextlib.suppress(OSError):  # `start` notices a dead parent
-                self._control.send(msgspec.json.encode(Preload(sorted(wanted))))
+                self._control.send(msgspec.json.encode(Preload(sorted(new))))
 
     def start(self, rules: Rules, files: dict[str, bytes]) -> Process:
         """A new process in a new scratch folder that holds `files`."""
+        if self._forks and (self._keeper.poll() is not None or not self._scratch_root.is_dir()):
+            self._replace_parent()
         self._scratch_root.mkdir(mode=0o700, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(dir=self._scratch_root))
-        for name, content in files.items():
-            path = scratch / name
-            if ".." in path.parts or not path.is_relative_to(scratch):
-                continue
-            # A name that this machine cannot hold costs only that file.
-            with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-        order = Spawn(str(scratch), rules.memory_mb, rules.disk_mb, rules.result_mb)
+        folder = Path(tempfile.mkdtemp(dir=self._scratch_root))
+        scratch.fill(folder, files)
+        order = Spawn(str(folder), rules.memory_mb, rules.disk_mb, rules.result_mb, rules.threads)
         if not self._forks:
-            child = self._launch(order, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
-            return Spawned(child, scratch)
-        if self._parent is None or self._parent.poll() is not None:
-            self._start_parent()
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+            child = self._launch(order, Preload(sorted(self._wanted)), **pipes)
+            return Spawned(child, folder, self._tell_janitor)
         ours, theirs = socket.socketpair()
         with theirs:
             pid = self._request(order, [theirs.fileno()])
-        return Forked(pid, scratch, ours, self._reap)
+        return Forked(pid, folder, ours, lambda pid: self._request(Reap(pid), []))
 
-    def _start_parent(self) -> None:
+    def _start_parent(self) -> subprocess.Popen[bytes]:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            self._parent = self._launch(stdin=theirs, stdout=subprocess.DEVNULL)
-        self._preloaded.clear()
+            return self._launch(stdin=theirs, stdout=subprocess.DEVNULL)
 
-    def _launch(self, *orders: Spawn, **streams: Any) -> subprocess.Popen[bytes]:
+    def _replace_parent(self) -> None:
+        self.close()
+        self._scratch_root.mkdir(mode=0o700)
+        self._keeper = self._start_parent()
+        self._preloaded.clear()
+        self.preload(self._wanted)
+
+    def _start_janitor(self) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-I", "-S", janitor.__file__, str(self._scratch_root)]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
+
+    def _tell_janitor(self, pid: int) -> None:
+        assert self._keeper.stdin
+        with contextlib.suppress(OSError, ValueError):
+            self._keeper.stdin.write(b"%d\n" % pid)
+
+    def _launch(self, *orders: Spawn | Preload, **streams: Any) -> subprocess.Popen[bytes]:
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         environment |= {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL")}
         environment |= {
@@ -135,7 +143,7 @@ class Nursery:
             "HOME": str(self._scratch_root),
             "USERPROFILE": str(self._scratch_root),
         }
-        path = os.pathsep.join([str(PACKAGE.parent), *self._import_path])
+        path = os.pathsep.join([str(PACKAGE.parent), *libraries.import_path()])
         arguments = [msgspec.json.encode(part).decode() for part in (self._setup, *orders)]
         return subprocess.Popen(
             [sys.executable, "-P", "-s", "-c", _BOOT, path, *arguments],
@@ -151,33 +159,3 @@ class Nursery:
             return int(self._control.recv(64))
         except (OSError, ValueError):
             raise SandboxError("The sandbox's parent process has stopped.") from None
-
-    def _reap(self, pid: int, report: bool) -> int:
-        if report:
-            return self._request(Reap(pid, True), [])
-        with contextlib.suppress(OSError):
-            self._control.send(msgspec.json.encode(Reap(pid, False)))
-        return 0
-
-
-def _import_path() -> list[str]:
-    """Where libraries are installed. Never the working folder or a checkout: answers lie there."""
-    numpy = find_spec("numpy")
-    beside_numpy = Path(numpy.origin).parents[1] if numpy and numpy.origin else None
-    standard = Path(os.__file__).parent
-
-    def holds_libraries(path: Path) -> bool:
-        installed = path.name in ("site-packages", "dist-packages", "DLLs") or path == beside_numpy
-        return installed or path.is_relative_to(standard)
-
-    return [entry for entry in sys.path if entry and holds_libraries(Path(entry))]
-
-
-def _font_cache() -> Path | None:
-    """Without a lasting folder, matplotlib lists the machine's fonts again on every run."""
-    folder = cache_folder() / "matplotlib"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder

@@ -23,7 +23,7 @@ class Setup(Struct, frozen=True):
 
     scratch_root: str
     forbidden: tuple[str, ...]
-    libraries: tuple[str, ...]  # folders that student code may read
+    libraries: tuple[str, ...]  # folders that student code may read, beside the import path
     private: tuple[str, ...]  # what it may not, even if it lies inside those
 
 
@@ -32,6 +32,7 @@ class Spawn(Struct, tag=True):
     memory_mb: float
     disk_mb: float
     result_mb: float
+    threads: int
 
 
 class Preload(Struct, tag=True):
@@ -40,4 +41,3 @@ class Preload(Struct, tag=True):
 
 class Reap(Struct, tag=True):
     pid: int
-    report: bool

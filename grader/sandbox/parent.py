@@ -4,8 +4,6 @@ import contextlib
 import gc
 import importlib
 import os
-import shutil
-import signal
 import socket
 import sys
 import warnings
@@ -13,7 +11,7 @@ from typing import NoReturn
 
 import msgspec
 
-from grader.sandbox import habitat
+from grader.sandbox import habitat, janitor
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.delegation import Tripwire
 from grader.sandbox.orders import PRELOADABLE, Preload, Reap, Setup, Spawn
@@ -39,15 +37,14 @@ class Parent:
 
     def become_worker(self, order: Spawn, incoming: int, outgoing: int) -> NoReturn:
         try:
-            os.chdir(order.scratch)
-            os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), order.scratch))
+            silence = os.open(os.devnull, os.O_RDWR)
+            applied = self.confinement.apply(order, keep={incoming, outgoing, silence})
+            for stream in (0, 1, 2):
+                os.dup2(silence, stream)
+            os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), os.getcwd()))
             if tempfile := sys.modules.get("tempfile"):
                 vars(tempfile)["tempdir"] = None
             sys.dont_write_bytecode = True
-            applied = self.confinement.apply(order, keep={incoming, outgoing})
-            silence = os.open(os.devnull, os.O_RDWR)
-            for stream in (0, 1, 2):
-                os.dup2(silence, stream)
             gc.enable()
             Worker(incoming, outgoing, self.tripwire, order.result_mb * 2**20).serve(applied)
         except BaseException as error:
@@ -70,26 +67,32 @@ class Parent:
                     pid = os.fork()
                     if not pid:
                         control.close()
+                        os.setsid()
                         self.become_worker(order, descriptors[0], descriptors[0])
                     os.close(descriptors[0])
                     self.children.add(pid)
                     control.send(b"%d" % pid)
-                case Reap(pid, report):
-                    status = self.reap(pid)
-                    if report:
-                        control.send(b"%d" % status)
+                case Reap(pid):
+                    control.send(b"%d" % self.reap(pid))
 
     def reap(self, pid: int) -> int:
-        self.children.discard(pid)
-        os.kill(pid, signal.SIGKILL)
-        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        if pid not in self.children:  # the child of an earlier parent, with which it died
+            return 0
+        self.children.remove(pid)
+        janitor.kill(pid)
+        status = os.waitpid(pid, 0)[1]
+        self.confinement.clear_out(pid)
+        return os.waitstatus_to_exitcode(status)
 
 
-def main(setup_json: str, spawn_json: str = "") -> NoReturn:
+def main(setup_json: str, spawn_json: str = "", preload_json: str = "") -> NoReturn:
     """With an order, become that one worker on the standard streams; else fork on request."""
     parent = Parent(msgspec.json.decode(setup_json, type=Setup))
     if spawn_json:
-        parent.become_worker(msgspec.json.decode(spawn_json, type=Spawn), os.dup(0), os.dup(1))
+        incoming, outgoing = os.dup(0), os.dup(1)
+        os.dup2(2, 1)  # a library may print as it is imported
+        parent.preload(msgspec.json.decode(preload_json, type=Preload).modules)
+        parent.become_worker(msgspec.json.decode(spawn_json, type=Spawn), incoming, outgoing)
     parent.preload([])
     try:
         with contextlib.suppress(ConnectionError):
@@ -97,5 +100,5 @@ def main(setup_json: str, spawn_json: str = "") -> NoReturn:
     finally:
         for pid in list(parent.children):
             parent.reap(pid)
-        shutil.rmtree(parent.setup.scratch_root, ignore_errors=True)
+        janitor.remove(parent.setup.scratch_root)
     os._exit(0)

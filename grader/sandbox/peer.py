@@ -95,7 +95,7 @@ class Peer:
 
     def resolve(self, tree: list[Any]) -> object:
         match tree:
-            case ["yours", int(number)]:
+            case ["yours", int(number)] if number >= 0:
                 return self.objects[number]
             case ["mine", int(number), str(label), list(methods)]:
                 if number not in self._remotes:

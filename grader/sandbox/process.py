@@ -2,7 +2,6 @@
 
 import queue
 import select
-import shutil
 import socket
 import subprocess
 import threading
@@ -10,6 +9,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+
+from grader.sandbox import janitor
 
 _CHUNK = 1 << 16
 
@@ -28,24 +29,23 @@ class Process(ABC):
         """Some bytes, none at the end of the stream, or None if nothing came in time."""
 
     @abstractmethod
-    def _kill(self, report: bool) -> int: ...
+    def has_spoken(self) -> bool:
+        """Whether `read` would return at once."""
 
-    def stop(self, report: bool = False) -> int:
-        """Kill it and remove its folder. With `report`, the exit code, negative for a signal."""
+    @abstractmethod
+    def _kill(self) -> int: ...
+
+    def stop(self) -> int:
+        """Kill it and remove its folder. The exit code is negative for a signal."""
         try:
-            return self._kill(report)
+            return self._kill()
         finally:
-            self.remove(self.scratch)
-
-    @staticmethod
-    def remove(folder: Path) -> None:
-        with suppress(RecursionError):
-            shutil.rmtree(folder, ignore_errors=True)
+            janitor.remove(self.scratch)
 
 
 class Forked(Process):
     def __init__(
-        self, pid: int, scratch: Path, pipe: socket.socket, reap: Callable[[int, bool], int]
+        self, pid: int, scratch: Path, pipe: socket.socket, reap: Callable[[int], int]
     ) -> None:
         super().__init__(pid, scratch)
         self._pipe = pipe
@@ -78,9 +78,12 @@ class Forked(Process):
                 return b""
         return None
 
-    def _kill(self, report: bool) -> int:
+    def has_spoken(self) -> bool:
+        return bool(self._poll.poll(0))
+
+    def _kill(self) -> int:
         try:
-            return self._reap(self.pid, report)
+            return self._reap(self.pid)
         finally:
             self._pipe.close()
 
@@ -88,10 +91,14 @@ class Forked(Process):
 class Spawned(Process):
     """Threads do the waiting, because Windows cannot poll a pipe."""
 
-    def __init__(self, child: subprocess.Popen[bytes], scratch: Path) -> None:
+    def __init__(
+        self, child: subprocess.Popen[bytes], scratch: Path, tell_janitor: Callable[[int], None]
+    ) -> None:
         super().__init__(child.pid, scratch)
         self._child = child
-        self._stopped = False
+        self._tell_janitor = tell_janitor
+        tell_janitor(child.pid)
+        self._stopped = self._ended = False
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self._outgoing: queue.Queue[bytes] = queue.Queue()
         for work in (self._keep_reading, self._keep_writing):
@@ -102,6 +109,7 @@ class Spawned(Process):
         with self._child.stdout as pipe, suppress(OSError):
             while not self._stopped and (data := pipe.read(_CHUNK)):
                 self._incoming.put(data)
+        self._ended = True
         self._incoming.put(b"")
 
     def _keep_writing(self) -> None:
@@ -120,10 +128,17 @@ class Spawned(Process):
         except queue.Empty:
             return None
 
-    def _kill(self, report: bool) -> int:
+    def has_spoken(self) -> bool:
+        return not self._incoming.empty()
+
+    def _kill(self) -> int:
+        if self._ended:  # the pipe closes a moment before the exit code is there to be read
+            with suppress(subprocess.TimeoutExpired):
+                self._child.wait(0.1)
         self._stopped = True
-        self._child.kill()
+        janitor.kill(self.pid)
         self._outgoing.put(b"")
         while not self._incoming.empty():
             self._incoming.get()
+        self._tell_janitor(self.pid)
         return self._child.wait()

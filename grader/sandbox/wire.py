@@ -8,7 +8,7 @@ import math
 import numbers
 import re
 import sys
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, Set, ValuesView
 from typing import Any
 
@@ -17,6 +17,8 @@ import numpy as np
 Tree = Any
 MOST_ITEMS = 500_000  # Python objects in one message; an array of numbers counts as one
 MOST_DEPTH = 100
+MOST_GENERATORS = 20_000
+_TABLE_ITEMS = 100  # what a Series or DataFrame counts as, because it is slow to build
 _DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|[US]\d{1,4}|[Mm]8\[\w{1,2}\])")
 _AS_THEY_ARE = frozenset({type(None), bool, float})
 
@@ -45,6 +47,7 @@ class Packer:
         self.room = room
         self.items = 0
         self.generators: list[np.random.Generator] = []
+        self._slots: dict[int, int] = {}
 
     def pack(self, value: Any, depth: int = 0) -> Tree:
         self.items += 1
@@ -58,8 +61,9 @@ class Packer:
         if issubclass(kind, np.ndarray):
             return self._array(np.asarray(value), depth)
         if issubclass(kind, str):
-            self._spend(len(value))
-            return str.encode(value, errors="replace").decode()
+            encoded = str.encode(value, errors="replace")
+            self._spend(len(encoded))
+            return encoded.decode()
         if issubclass(kind, tuple):
             return ["tuple", *[self.pack(item, depth + 1) for item in value]]
         if issubclass(kind, list):
@@ -70,9 +74,12 @@ class Packer:
 
     def _rarer(self, value: Any, depth: int) -> Tree:
         if isinstance(value, np.random.Generator) and type(value.bit_generator) is np.random.PCG64:
-            if not any(value is known for known in self.generators):
+            if id(value) not in self._slots:
+                if len(self.generators) == MOST_GENERATORS:
+                    raise TooLarge
+                self._slots[id(value)] = len(self.generators)
                 self.generators.append(value)
-            return ["generator", [value is known for known in self.generators].index(True)]
+            return ["generator", self._slots[id(value)]]
         if isinstance(value, bytes | bytearray):
             self._spend(len(value))
             return bytes(value)
@@ -87,10 +94,13 @@ class Packer:
         if isinstance(value, Iterator | range | deque | KeysView | ValuesView | ItemsView):
             return ["list", *[self.pack(item, depth) for item in value]]
         if isinstance(value, Set):
-            return ["set", *[self.pack(item, depth) for item in value]]
+            tag = "frozenset" if isinstance(value, frozenset) else "set"
+            return [tag, *[self.pack(item, depth) for item in value]]
         if (pandas := sys.modules.get("pandas")) is not None:
             if value is pandas.NA or value is pandas.NaT:
                 return math.nan
+            if isinstance(value, pandas.Series | pandas.DataFrame):
+                self.items += _TABLE_ITEMS
             if isinstance(value, pandas.Series):
                 parts = [value.name, value.index.to_numpy(), value.to_numpy()]
                 return ["series", *[self.pack(part, depth) for part in parts]]
@@ -155,6 +165,8 @@ class Unpacker:
             return _unpack_array(*tree[1:])
         if tag in ("mine", "yours"):
             return self.resolve(tree)
+        if tag in ("series", "frame"):
+            self.items += _TABLE_ITEMS
         if tag == "objects":
             array = np.empty(len(tree) - 2, object)
             for position, item in enumerate(tree[2:]):
@@ -167,9 +179,11 @@ class Unpacker:
             case "tuple", _:
                 return tuple(parts)
             case "set", _:
-                return set(parts)
+                return set(_checked_keys(parts))
+            case "frozenset", _:
+                return frozenset(_checked_keys(parts))
             case "dict", _:
-                return dict(zip(parts[::2], parts[1::2], strict=True))
+                return dict(zip(_checked_keys(parts[::2]), parts[1::2], strict=True))
             case "integer", [str(digits)] if len(digits) < 1010:
                 return int(digits, 16)
             case "complex", [float(real), float(imaginary)]:
@@ -190,7 +204,16 @@ class Unpacker:
         raise ValueError
 
 
+def _checked_keys(keys: list[Any]) -> list[Any]:
+    # Numbers can be chosen to share one hash, and a set of those takes quadratic time to build.
+    if len(keys) > 16 and sum(n * n for n in Counter(map(hash, keys)).values()) > 16 * len(keys):
+        raise TooLarge
+    return keys
+
+
 def _checked_shape(shape: list[int]) -> list[int]:
+    if len(shape) > 64:
+        raise TooLarge
     # An empty array costs no bytes, yet a shape of (10**9, 0) would cost a list per row.
     if min(shape, default=0) < 0 or (0 in shape and math.prod(filter(None, shape)) > MOST_ITEMS):
         raise TooLarge

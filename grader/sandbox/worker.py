@@ -18,6 +18,7 @@ from grader.sandbox.messages import (
     HEADER,
     Ask,
     Begin,
+    Flood,
     Message,
     Reply,
     Request,
@@ -98,6 +99,7 @@ class Worker:
         for name, source in request.sources.items():
             linecache.cache[name] = (len(source), None, source.splitlines(True), name)
         habitat.move_in(request.is_notebook)
+        habitat.printed.on_flood = lambda: self._send(Flood())
         # Every child would otherwise inherit whatever state the parent happened to have.
         random.seed(0)
         np.random.seed(0)

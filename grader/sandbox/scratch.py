@@ -1,0 +1,64 @@
+"""A student's scratch folder: what goes into it, and how much it has come to hold."""
+
+import errno
+import math
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+MOST_DEPTH = 100
+_MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EROFS, errno.EMFILE)
+
+
+def fill(scratch: Path, files: dict[str, bytes]) -> None:
+    """A name that this machine cannot hold costs only that file. A full disk is our fault."""
+    for name, content in files.items():
+        path = scratch / name
+        if ".." in path.parts or name.count("/") >= MOST_DEPTH or not path.is_relative_to(scratch):
+            continue
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        except (OSError, ValueError) as error:
+            if getattr(error, "errno", None) in _MACHINE_FAULTS:
+                raise
+
+
+def sizes(scratch: Path) -> Iterator[float]:
+    """Of each file and folder. What has been put out of sight counts as endless."""
+    pending = [(str(scratch), 0)]
+    while pending:
+        folder, depth = pending.pop()
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append((entry.path, depth + 1))
+                        yield 0 if depth < MOST_DEPTH else math.inf
+                    else:
+                        with suppress(FileNotFoundError):
+                            yield entry.stat(follow_symlinks=False).st_size
+        except OSError as error:
+            if error.errno in (errno.EACCES, errno.ENAMETOOLONG) and sys.platform != "win32":
+                yield math.inf
+
+
+def deleted_sizes(scratch: Path, pid: int, largest: float) -> Iterator[float]:
+    """Of files that have no name left, but still take up room. Only Linux shows them."""
+    seen = set()
+    with suppress(OSError):
+        for descriptor in os.listdir(f"/proc/{pid}/fd"):
+            with suppress(OSError):
+                file = os.stat(f"/proc/{pid}/fd/{descriptor}")
+                if stat.S_ISREG(file.st_mode) and not file.st_nlink and file.st_ino not in seen:
+                    seen.add(file.st_ino)
+                    yield file.st_size
+        for line in Path(f"/proc/{pid}/maps").read_bytes().splitlines():
+            if line.endswith(b" (deleted)") and scratch.name.encode() in line:
+                inode = int(line.split()[4])
+                if inode not in seen:  # mapped and closed, so its size cannot be asked for
+                    seen.add(inode)
+                    yield largest / 4
