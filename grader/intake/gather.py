@@ -46,15 +46,15 @@ def gather(student: str, nodes: Iterable[Node], exercise: Exercise) -> Submissio
             return Submission(student=student, problem=f"The submission was refused: {cause}.")
         files = walk.read(exercise)
     submission = Submission(student=student, files=files, notes=walk.notes)
-    left_out = sorted(walk.left_out.items(), key=lambda item: item[0] not in walk.vital)
-    causes = [f"{path} was not read: {cause}." for path, cause in left_out[:MOST_CAUSES_SHOWN]]
+    vital = sorted(walk.vital & walk.left_out.keys())
+    left_out = [*vital, *(path for path in walk.left_out if path not in walk.vital)]
+    causes = [f"{p[:200]} was not read: {walk.left_out[p]}." for p in left_out[:MOST_CAUSES_SHOWN]]
     if len(left_out) > len(causes):
         causes.append(f"{len(left_out) - len(causes):,} more files were not read.")
-    vital = not walk.vital.isdisjoint(walk.left_out)
     if causes and (not files or (vital and not holds_work(submission, exercise))):
         return Submission(student=student, problem=" ".join(causes), notes=walk.notes)
     submission.notes += causes
-    submission.ambiguities += causes if vital else []
+    submission.ambiguities += causes[: len(vital)]
     return submission
 
 

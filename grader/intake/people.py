@@ -62,7 +62,7 @@ def participant_column(table: Table) -> int | None:
 
 def read_people(table: Table) -> list[Person]:
     """One for each row that names somebody."""
-    own: dict[str, int | None] = {}
+    own = {"canvas": table.column("canvas id", "canvas user id")}
     if is_canvas(table):
         own["canvas"] = table.column("ID")
     elif (participants := participant_column(table)) is not None:
@@ -75,10 +75,12 @@ def read_people(table: Table) -> list[Person]:
     if first is not None and last is None:  # `Name` beside `First name` is the family name
         full, last = None, full
     student = table.column("student")
-    if full is None and first is None and columns["id" if not own else next(iter(own))] is not None:
-        full = student
-    elif columns["id"] is None:
+    # `Student` holds names on some lists and ids on others.
+    ids = all(re.fullmatch(r"[!-~]*", row[student]) for row in table.records())
+    if ids and columns["id"] is None and not is_canvas(table):
         columns["id"] = student
+    elif full is None and first is None:
+        full = student
 
     people = []
     for row in table.records():
@@ -86,7 +88,7 @@ def read_people(table: Table) -> list[Person]:
         identifiers = {kind: row[column].removeprefix("#") for kind, column in columns.items()}
         if "moodle" in identifiers:
             identifiers["moodle"] = re.sub(r"\D", "", identifiers["moodle"])
-        if identifiers.get("canvas") == "":  # the rows of maximums and posting policies
+        if row[0].lower() == "points possible":  # Canvas's row of maximums
             continue
         name = " ".join((row[full] or f"{row[first]} {row[last]}").split())
         identifiers = {kind: value for kind, value in identifiers.items() if value}

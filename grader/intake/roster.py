@@ -42,6 +42,7 @@ def read_roster(path: Path) -> list[Person]:
 
 
 def call_roll(roster: Sequence[Person], identities: Sequence[Identity]) -> Roll:
+    roster = _without_foreign_numbers(roster, identities)
     matches = match(roster, identities)
     roll = Roll([], [], [], matches.doubts)
     for identity in identities:
@@ -66,6 +67,19 @@ def call_roll(roster: Sequence[Person], identities: Sequence[Identity]) -> Roll:
                 Identity(student=student, name=person.name, platform=platform, identifiers=known)
             )
     return roll
+
+
+def _without_foreign_numbers(
+    roster: Sequence[Person], identities: Sequence[Identity]
+) -> Sequence[Person]:
+    """Moodle numbers each assignment's participants anew, and an old worksheet is a good roster."""
+    numbers = {identity.identifiers.get("moodle") for identity in identities}
+    if any(person.identifiers.get("moodle", "") in numbers for person in roster):
+        return roster
+    return [
+        Person(p.row, p.name, {k: value for k, value in p.identifiers.items() if k != "moodle"})
+        for p in roster
+    ]
 
 
 def _kinds_in_use(people: dict[str, Person]) -> list[str]:

@@ -76,6 +76,13 @@ def find(node: Node | None, *names: str) -> Node | None:
     return node
 
 
+def holds(node: Node, name: str) -> bool:
+    try:
+        return find(node, name) is not None
+    except PermissionError:  # it is reported when the student's files are read
+        return False
+
+
 def small_text(node: Node | None) -> str:
     """The text of a receipt or the like, or "" if there is none to be had."""
     if not isinstance(node, File) or node.size > MOST_SMALL_TEXT_BYTES:

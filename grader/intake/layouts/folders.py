@@ -4,7 +4,7 @@ import re
 from os.path import commonprefix
 
 from grader.intake.layouts.part import Part
-from grader.intake.tree import Folder, Node, find, stem
+from grader.intake.tree import Folder, Node, holds, stem
 
 # `gh classroom clone` and Classroom 50's `gh teacher download` name the folder after the prefix.
 _CLONES = re.compile(r"(.+?)(?:-submissions|_submissions_[\dT_]+)(?:\.zip|\.t\w+|\.tar\.\w+)?")
@@ -22,17 +22,10 @@ def repository_parts(nodes: list[Node], parent: str) -> list[Part]:
     stated = f"{match[1]}-" if (match := _CLONES.fullmatch(parent)) else None
     if stated and (clones := [node for node in folders if node.name.startswith(stated)]):
         return [_clone(node, node.name.removeprefix(stated), stated) for node in clones]
-    clones = [node for node in folders if _has_git(node)]
+    clones = [node for node in folders if holds(node, ".git")]
     # Usernames may share a start, so a prefix that is only inferred helps to match, and no more.
     shared = commonprefix([node.name for node in clones])
     return [_clone(node, node.name, shared[: shared.rfind("-") + 1]) for node in clones]
-
-
-def _has_git(folder: Folder) -> bool:
-    try:
-        return find(folder, ".git") is not None
-    except PermissionError:  # it is reported when the student's files are read
-        return False
 
 
 def _clone(node: Folder, student: str, prefix: str) -> Part:

@@ -28,5 +28,7 @@ def feedback_folder(source: str) -> str | None:
     match = _NAME.fullmatch(source)
     if not match:
         return None
+    if source.endswith(("_assignsubmission_file", "_assignsubmission_file_")):
+        return source
     # Moodle splits the name at underscores, and its older versions need the last one.
     return f"{match['name'].replace('_', ' ')}_{match['participant']}_assignsubmission_file_"
