@@ -1,6 +1,7 @@
 """The same workers, kept by the workers of a Dask cluster."""
 
 import contextlib
+import logging
 import threading
 import time
 import uuid
@@ -83,17 +84,21 @@ class ClusterPool:
 
 def _connect(address: str) -> Any:
     try:
-        from distributed import Client
+        from distributed import Client, Security
     except ImportError:
         raise UsageError(
             "--scheduler needs Dask. In Fairmark's checkout, run: pip install '.[cluster]'"
         ) from None
+    # Dask would log the traceback of each failure that is reported here in a line.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
+        if address.startswith("tls://") and not Security().tls_client_cert:  # type: ignore
+            raise ValueError("Dask's configuration lacks distributed.comm.tls.client.cert.")
         return Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except (ValueError, TypeError) as error:
         raise UsageError(f"Cannot use the scheduler address {address}: {error}") from None
     except OSError as error:
-        cause = error.__cause__ or error
+        cause = str(error.__cause__ or "") or "it does not answer."
         raise GradeError(f"Cannot connect to the scheduler at {address}: {cause}") from None
 
 

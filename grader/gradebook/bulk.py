@@ -7,7 +7,7 @@ from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.registrar import Registrar, Request
 from grader.gradebook.rows import Kind, Ruling
-from grader.intake.spreadsheet import read_table
+from grader.intake.spreadsheet import Table, plain_title, read_table
 
 MOST_COMPLAINTS = 20
 _TITLES = {
@@ -15,22 +15,19 @@ _TITLES = {
     "student": ("student", "student id", "id"),
     "item": ("item", "task", "question"),
     "value": ("value", "points", "mark", "score", "time"),
-    "comment": ("comment", "reason"),
+    "comment": ("comment", "comments", "reason", "feedback"),
     "penalty": ("penalty",),
     "at_most": ("at most",),
     "exercise": ("exercise",),
 }
+_KNOWN = [title for titles in _TITLES.values() for title in titles]
+_IGNORED = ("", "name", "notes")
 
 
 def enter_sheet(book: Gradebook, path: Path, exercise: str | None, by: str) -> tuple[int, int, int]:
     """How many rows were entered, already in force, and still without a value."""
-    table = read_table(path, [title for titles in _TITLES.values() for title in titles])
-    columns = {field: table.column(*titles) for field, titles in _TITLES.items()}
-    if columns["kind"] is None or columns["value"] is columns["comment"] is None:
-        raise UsageError(f"{path} needs the columns decision, student, item, value and comment.")
-    for titles in _TITLES.values():
-        if len(both := [title for title in titles if table.column(title) is not None]) > 1:
-            raise UsageError(f"{path} has columns {' and '.join(both)}. Keep them in one column.")
+    table = read_table(path, _KNOWN)
+    columns = _columns(table)
     rows = []
     for row in table.records():
         cells = {field: row[column] for field, column in columns.items()}
@@ -58,7 +55,8 @@ def enter_sheet(book: Gradebook, path: Path, exercise: str | None, by: str) -> t
             first, earlier = seen.setdefault((name, ruling.subject), (line, ruling))
             if earlier != ruling:
                 raise UsageError(f"Line {first} decides the same thing differently.")
-            entered += registrars[name].enter(ruling)
+            # A sheet is imported again as it grows, without a fresh look at its old rows.
+            entered += registrars[name].enter(ruling, confirms=False)
         except UsageError as error:
             complaints.append((line, str(error)))
     if complaints:
@@ -67,3 +65,21 @@ def enter_sheet(book: Gradebook, path: Path, exercise: str | None, by: str) -> t
             "\n".join([f"Nothing was entered. Rows at fault: {len(complaints)}.", *lines])
         )
     return entered, len(rows) - entered - blank, blank
+
+
+def _columns(table: Table) -> dict[str, int | None]:
+    """A column passed over could turn a task's mark into the total, so none is."""
+    wanted = "The columns are decision, student, item, value and comment; name and notes may join."
+    fields = {plain_title(title): field for field, titles in _TITLES.items() for title in titles}
+    columns: dict[str, int | None] = dict.fromkeys(_TITLES)
+    for number, title in enumerate(table.titles):
+        if plain_title(title) in _IGNORED:
+            continue
+        field = fields.get(plain_title(title))
+        if field is None or columns[field] is not None:
+            fault = "is not known" if field is None else "repeats another"
+            raise UsageError(f"{table.path}: the column {title!r} {fault}. {wanted}")
+        columns[field] = number
+    if columns["kind"] is None or columns["value"] is columns["comment"] is None:
+        raise UsageError(f"{table.path} lacks a column. {wanted}")
+    return columns

@@ -50,7 +50,7 @@ class Registrar:
         item = self._item(kind, request.item.strip())
         ruling = Ruling(kind=kind, student=student, item=item, comment=request.comment.strip())
         if value.lower() == CLEAR:
-            if not self.has_had(ruling):
+            if not self._has_had(ruling):
                 raise UsageError(f"There is no such {kind} to clear.")
             return replace(ruling, cleared=True)
         if kind in ("override", "written", "received"):
@@ -67,9 +67,12 @@ class Registrar:
             raise UsageError("An override needs a reason, which the student will read.")
         return replace(ruling, points=float(_number(value, self._worth(kind, item))))
 
-    def enter(self, ruling: Ruling) -> bool:
-        """False if that is already so: a spreadsheet can be imported again as it grows."""
-        if self._in_force.get(ruling.subject) == (None if ruling.cleared else ruling):
+    def enter(self, ruling: Ruling, confirms: bool = True) -> bool:
+        """False if that is already so. Repeated, a decision `confirms` itself for changed work."""
+        before = self._in_force.get(ruling.subject)
+        if before and not confirms:
+            before = replace(before, work=ruling.work)
+        if before == (None if ruling.cleared else ruling):
             return False
         self._book.add_ruling(self._exercise, ruling, self._made_by)
         self._in_force[ruling.subject] = ruling
@@ -77,7 +80,7 @@ class Registrar:
             del self._in_force[ruling.subject]
         return True
 
-    def has_had(self, ruling: Ruling) -> bool:
+    def _has_had(self, ruling: Ruling) -> bool:
         history = (earlier for _, _, earlier in self._book.rulings(self._exercise))
         return any(earlier.subject == ruling.subject for earlier in history)
 

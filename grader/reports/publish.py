@@ -82,7 +82,8 @@ class _Edition(ExitStack):
     def _alike(self) -> list[Likeness]:
         """Decisions do not touch this, so the list is kept in a file of its own."""
         gradings = {mark.student: mark.grading.id for mark in self.marks}
-        stamp = digest(looks_digest(), self.sheet.basis, gradings)
+        uploads = {mark.student: mark.identity.folder for mark in self.marks}
+        stamp = digest(looks_digest(), self.sheet.basis, gradings, uploads)
         listing = f"{self.folder}staff/similar/pairs.json"
         if self.outputs.keep(stamp, listing):
             text = (self.book.folder / listing).read_bytes()
@@ -95,6 +96,8 @@ class _Edition(ExitStack):
         prints = {student: self.book.fingerprints(number) for student, number in gradings.items()}
         alike = []
         for pair in find_alike(prints, self.exercise):
+            if pair.second and uploads[pair.first] == uploads[pair.second] != "":
+                continue  # teammates
             sides = [gradings[student] for student in (pair.first, pair.second) if student]
             page = f"staff/similar/{digest(pair.first, pair.second)[:16]}.html"
             own = digest(looks_digest(), self.sheet.basis, sides, pair)

@@ -135,3 +135,21 @@ def test_one_wrong_row_enters_none_and_every_fault_is_listed(room):
     ):
         assert cause in output
     assert call("history", room.out) == "No decisions yet.\n"
+
+
+def test_a_column_that_is_not_understood_is_refused(room):
+    sheet = room.root / "decisions.csv"
+    sheet.write_text("decision,student,name,part,value,reason\noverride,s002,B,mean,1,r\n")
+    assert "the column 'part' is not known" in room.decide("import", sheet, expect=2)
+
+
+def test_only_a_fresh_decision_confirms_a_mark_for_changed_work(room):
+    sheet = room.root / "decisions.csv"
+    sheet.write_text("decision,student,value,reason\noverride,s002,7,Appeal\n")
+    room.decide("import", sheet)
+    write_files(room.source, {"s002.py": RIGHT})
+    room.batch()
+    room.decide("import", sheet)
+    assert "before the submission changed" in room.rows()["s002"]["notes"]
+    room.decide("override", "s002", 7, "--reason", "Appeal")
+    assert room.rows()["s002"]["notes"] == ""
