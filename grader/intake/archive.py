@@ -7,16 +7,18 @@ import io
 import lzma
 import posixpath
 import re
+import shutil
 import stat
 import tarfile
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
+from grader.intake.guarded import TarStream, ZipStream
 from grader.intake.limits import MOST_INNER_ARCHIVE_BYTES, Allowance, megabytes
 from grader.intake.tree import Escape, File, Folder, Link, Node, Refused, text_name, unused_name
 
@@ -47,7 +49,7 @@ def open_archive(file: File, allowance: Allowance, stack: ExitStack) -> Folder:
             members = _zip_members(stream, allowance, stack)
         else:
             members = _tar_members(stream, allowance, stack)
-        return _tree(file.name, members)
+        return _tree(file.name, members, allowance)
 
 
 @contextmanager
@@ -62,38 +64,8 @@ def _damage_refused() -> Iterator[None]:
         raise Refused(f"it is damaged, cut short or not an archive ({error})") from None
 
 
-@dataclass
-class _Guarded:
-    """zipfile and tarfile read an index or a header in one call, of whatever size it claims."""
-
-    stream: IO[bytes]
-    most_at_once: int
-    allowance: Allowance | None = None  # charged for each byte passed, whether read or skipped
-    reached: int = 0
-    last_read: bytes = b""
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.stream, name)
-
-    def _reach(self, position: int) -> None:
-        if self.allowance and position > self.reached:
-            self.allowance.unpack(position - self.reached)
-            self.reached = position
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._reach(offset)
-        return self.stream.seek(offset, whence)
-
-    def read(self, size: int = -1) -> bytes:
-        if size > self.most_at_once:
-            raise Refused(f"its list of contents is larger than {megabytes(self.most_at_once)}")
-        self.last_read = self.stream.read(size)
-        self._reach(self.stream.tell())
-        return self.last_read
-
-
 def _zip_members(stream: IO[bytes], allowance: Allowance, stack: ExitStack) -> Iterator[Member]:
-    guarded: Any = _Guarded(stream, allowance.most_index_bytes)
+    guarded: Any = ZipStream(stream, allowance)
     archive = stack.enter_context(zipfile.ZipFile(guarded))
     allowance.count(len(archive.infolist()))
     for info in archive.infolist():
@@ -126,7 +98,7 @@ def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
 def _tar_members(stream: IO[bytes], allowance: Allowance, stack: ExitStack) -> Iterator[Member]:
     """A compressed tar can only be read forwards, so its files are copied to one spool."""
     spool = stack.enter_context(tempfile.SpooledTemporaryFile(_MOST_SPOOLED_IN_MEMORY))  # noqa: SIM115
-    guarded: Any = _Guarded(stream, _CHUNK, allowance)
+    guarded: Any = TarStream(stream, allowance)
     with tarfile.open(fileobj=guarded, mode="r:", encoding="utf-8") as archive:
         for info in archive:
             allowance.count(1)
@@ -142,12 +114,14 @@ def _tar_members(stream: IO[bytes], allowance: Allowance, stack: ExitStack) -> I
                 if info.issparse():
                     allowance.unpack(info.size)
                 if info.size <= MOST_INNER_ARCHIVE_BYTES and (content := archive.extractfile(info)):
-                    for chunk in iter(partial(content.read, _CHUNK // 2), b""):
-                        spool.write(chunk)
+                    guarded.in_header = False
+                    shutil.copyfileobj(content, spool)
+                    guarded.in_header = True
                 yield File(name, info.size, partial(_from_spool, spool, start, info.size))
     # tarfile takes a damaged header for the end, and a checksum is tested only at the very end.
     if guarded.last_read.strip(b"\0"):
         raise tarfile.ReadError("a header is damaged")
+    guarded.in_header = False
     while guarded.read(_CHUNK):
         pass
 
@@ -163,7 +137,7 @@ def _check_size(size: int) -> None:
         raise Refused(f"it is larger than {megabytes(MOST_INNER_ARCHIVE_BYTES)}")
 
 
-def _tree(name: str, members: Iterator[Member]) -> Folder:
+def _tree(name: str, members: Iterator[Member], allowance: Allowance) -> Folder:
     root: dict[str, Any] = {}
     for member in members:
         parts = [part for part in member.name.split("/") if part not in ("", ".")]
@@ -179,6 +153,7 @@ def _tree(name: str, members: Iterator[Member]) -> Folder:
         folder = root
         for part in parts:
             # Folders are keyed apart from files, since an archive may use one name for both.
+            allowance.count(f"{part}/" not in folder)
             folder = folder.setdefault(f"{part}/", {})
         if leaf:
             key = unused_name(leaf.name.rstrip("/"), folder)

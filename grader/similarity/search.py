@@ -7,7 +7,7 @@ shared code that is rare. Only rare code is looked up, which also keeps the sear
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from math import sqrt
+from math import log, sqrt
 from pathlib import Path
 
 from msgspec import Struct
@@ -20,10 +20,10 @@ from grader.similarity.tokens import passages
 
 MOST_HOLDERS = 50  # code that more students write is common, however large the class
 MOST_PARTNERS = 3  # listed for one student, so that a ring does not list every pair in it
-WHOLE = 0.7  # the share of two answers that must agree for one to be a copy of the other
-# Evidence is counted in hashes that nobody else has; about four of them make a line.
+WHOLE = 0.75  # the share of two answers that must agree for one to be a copy of the other
+# Evidence is counted in hashes that nobody else has; about three of them make a line.
 EVIDENCE_FOR_WHOLE = 12
-EVIDENCE_FOR_PART = 60
+EVIDENCE_FOR_PART = 32
 
 Hashes = frozenset[int]
 
@@ -55,7 +55,8 @@ def find_alike(fingerprints: Mapping[str, Fingerprint], exercise: Exercise) -> l
 
 
 def _among_students(work: dict[str, Hashes], holders: dict[int, list[str]]) -> Iterator[Pair]:
-    most = max(2, min(MOST_HOLDERS, 1.5 * sqrt(len(work)), len(work) / 2))
+    most = max(2, min(MOST_HOLDERS, 1.2 * sqrt(len(work)), len(work) / 2))
+    luck = 1.5 * log(max(1, len(work) / 2))  # a larger class has more coincidences
     for student, hashes in work.items():
         rare = {value for value in hashes if 1 < len(holders[value]) <= most}
         counts = Counter(chain.from_iterable(holders[value] for value in sorted(rare)))
@@ -68,7 +69,7 @@ def _among_students(work: dict[str, Hashes], holders: dict[int, list[str]]) -> I
             if other == student or (other not in ring and counts[other] < EVIDENCE_FOR_PART):
                 continue
             shared = rare & work[other]
-            needed = EVIDENCE_FOR_WHOLE if other in ring else EVIDENCE_FOR_PART
+            needed = (EVIDENCE_FOR_WHOLE if other in ring else EVIDENCE_FOR_PART) + luck
             if _evidence(shared, holders, ring | {other}) >= needed:
                 first, second = sorted((student, other))
                 likeness = _likeness(hashes, work[other])
@@ -105,4 +106,4 @@ def _likeness(one: Hashes, other: Hashes) -> float:
 def _evidence(shared: set[int], holders: dict[int, list[str]], ring: set[str]) -> float:
     """A hash counts for less with each student who wrote it in an otherwise different answer."""
     outsiders = (len(holders[value]) - len(ring.intersection(holders[value])) for value in shared)
-    return sum(1 / (1 + count) for count in sorted(outsiders))
+    return sum(1 / (1 + count) ** 2 for count in sorted(outsiders))

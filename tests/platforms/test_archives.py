@@ -31,10 +31,10 @@ def claiming(packed, size):
     return packed[:at] + struct.pack("<I", size) + packed[at + 4 :]
 
 
-def tar_header(name, size, kind=tarfile.REGTYPE):
+def tar_header(name, size, kind=tarfile.REGTYPE, body=bytes(2048)):
     info = tarfile.TarInfo(name)
     info.size, info.type = size, kind
-    return gzip.compress(info.tobuf(tarfile.GNU_FORMAT) + bytes(2048))
+    return gzip.compress(info.tobuf(tarfile.GNU_FORMAT) + body)
 
 
 def link(name, target, kind=tarfile.SYMTYPE):
@@ -73,7 +73,9 @@ REFUSED = {
     "large data alone": ("a.zip", claiming(zip_of({"x.bin": ""}), 3 << 30), "32 MB of data"),
     "false size": ("a.zip", claiming(zip_of({"toy.py": "#" * 10**6}), 9), "damaged"),
     "large tar": ("a.tgz", tar_header("zeros", 1 << 40), "unpacks to more than 512 MB"),
-    "large header": ("a.tgz", tar_header("x", 1 << 28, tarfile.XHDTYPE), "list of contents"),
+    "large header": ("a.tgz", tar_header("x", 1 << 28, tarfile.XHDTYPE), "header"),
+    "slow header": ("a.tgz", tar_header("x", 9000, tarfile.XHDTYPE, b"1" * 9999), "header"),
+    "folders": ("a.zip", zip_of({f"{n}/" * 30000: "" for n in range(9)}), "100,000 files"),
     "deep": ("a.zip", nested(4), "inside 4 other archives"),
     "password": ("a.zip", encrypted(zip_of(ANSWER)), "password"),
     "unbounded method": ("a.zip", zip_of(ANSWER, zipfile.ZIP_BZIP2), "unusual method"),
