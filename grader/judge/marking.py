@@ -111,7 +111,10 @@ class Marking:
         again = [outcome.check for outcome in marks.failures] if newly_broken else []
         self._mark(marks, again + hidden)
         for check in again:
-            if not marks.outcomes[check.id].passed and not marks.has(CheckStatus.FORBIDDEN):
+            retry = marks.outcomes[check.id]  # its evidence could carry hidden inputs
+            if retry.status is CheckStatus.FORBIDDEN:
+                marks.outcomes[check.id] = Outcome(check, retry.status, retry.message)
+            elif not retry.passed:
                 marks.outcomes[check.id] = public[check.id]
         self._void_if_memorised(marks, hidden)
         if newly_broken or not marks.finding.examined:
