@@ -5,17 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
 from grader.authoring import notebook
 from grader.authoring.release_files import Files, overview_files, under, with_grader, write_tree
 from grader.authoring.release_folder import Changes, ReleaseFolder
 from grader.authoring.release_leaks import refuse_leaks
+from grader.authoring.release_recording import record
 from grader.course import Course, Exercise
 from grader.errors import CourseError
 from grader.intake.submission import Submission
-from grader.judge.answers import LiveAnswers
-from grader.judge.judge import Judge
 from grader.judge.panel import Panel
 from grader.locations import TEMPLATES
 from grader.reports.templating import render
@@ -81,8 +78,9 @@ def public_project(course: Course, exercises: Sequence[Exercise], extras: Files)
     files = overview_files(course)
     if course.settings_file.is_file():
         files[course.settings_file.name] = course.settings_file.read_bytes()
-    for exercise in exercises:
-        files |= under(f"exercises/{exercise.name}", _public_files(exercise))
+    with Panel(course, public_only=True) as panel:
+        for exercise in exercises:
+            files |= under(f"exercises/{exercise.name}", _public_files(panel, exercise))
     project = with_grader(files | extras)
     # The notebooks in the course are not the ones handed out, but their author expects them to be.
     stored = {
@@ -99,11 +97,9 @@ def public_project(course: Course, exercises: Sequence[Exercise], extras: Files)
     return project
 
 
-def _public_files(exercise: Exercise) -> Files:
-    judge = Judge(exercise, public_only=True)
-    assert isinstance(judge.answers, LiveAnswers)
+def _public_files(panel: Panel, exercise: Exercise) -> Files:
     files = {
-        exercise.recording.name: msgspec.msgpack.encode(judge.answers.record(judge.checks)),
+        exercise.recording.name: record(panel, exercise),
         exercise.notebook.name: notebook.as_text(notebook.generate(exercise)).encode(),
     }
     machinery = [exercise.settings_file, exercise.statement, exercise.stub]
@@ -117,10 +113,10 @@ def _try_out(handout: Panel, exercise: Exercise) -> None:
 
     def grade(path: Path) -> Result:
         submission = Submission(student="trial", files={exercise.stub.name: path.read_bytes()})
-        record = handout.grade(exercise.name, submission)
-        if fault := record.staff.fault.replace(str(handout.course.root), str(exercise.course.root)):
+        graded = handout.grade(exercise.name, submission)
+        if fault := graded.staff.fault.replace(str(handout.course.root), str(exercise.course.root)):
             raise CourseError(f"{fault}\n{exercise.name} cannot be graded without solutions/.")
-        return record.result
+        return graded.result
 
     if not grade(exercise.reference).full_marks:
         raise CourseError(

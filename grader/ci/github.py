@@ -9,8 +9,9 @@ from pathlib import PurePosixPath
 
 from grader.ci import wording
 from grader.intake.submission import Submission
+from grader.reports.outline import Outline, TaskOutline
 from grader.reports.plain import printable
-from grader.result import Location, Record, Result, Task
+from grader.result import Location, Record, Result
 
 MOST_ANNOTATIONS = 10  # of one level, in one step
 MOST_IN_A_MESSAGE = 4000  # UTF-16 units; the runner cuts at 4,096
@@ -65,23 +66,22 @@ def annotations(graded: Sequence[tuple[Result, Submission, str]]) -> list[Annota
 def _annotate(result: Result, submission: Submission, folder: str) -> Iterator[Annotation]:
     if wording.is_red([result]) and result.message:
         yield Annotation(f"{result.exercise}: {result.status}", result.message)
-    wrong = [task for task in result.tasks if task.attempted and not task.passed]
-    for task in sorted(wrong, key=lambda task: bool(task.broken_helpers)):
+    wrong = [outline for outline in Outline(result).tasks if outline.state in ("failed", "waiting")]
+    for outline in sorted(wrong, key=lambda outline: bool(outline.cause)):
+        task = outline.task
         title = f"{result.exercise}, {task.name}: {wording.out_of(task.score, task.max_score)}"
-        annotation = Annotation(title, wording.about_task(task))
-        place = _place_of(task, result)
-        annotation.file = str(PurePosixPath(folder, result.file))
-        if place:
-            annotation.line = _line_in_file(place, submission.files.get(result.file, b""))
-        yield annotation
+        place = _place_of(outline, result)
+        line = _line_in_file(place, submission.files.get(result.file, b"")) if place else 1
+        file = str(PurePosixPath(folder, result.file))
+        yield Annotation(title, wording.about_task(outline), file, line)
 
 
-def _place_of(task: Task, result: Result) -> Location | None:
+def _place_of(outline: TaskOutline, result: Result) -> Location | None:
     """The line of the graded file that raised, else the task's heading."""
-    evidence = wording.failures(task)[0].evidence
+    evidence = outline.lead.evidence if outline.lead and not outline.cause else None
     name = PurePosixPath(result.file).name
     own = [place for place in (evidence.trace if evidence else []) if place.file == name]
-    return own[-1] if own else task.location
+    return own[-1] if own else outline.task.location
 
 
 def _line_in_file(place: Location, content: bytes) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from grader.ci import wording
+from grader.reports.outline import Outline
 from grader.reports.plain import printable
 from grader.result import CheckStatus, Result
 
@@ -33,13 +34,13 @@ def _tests(result: Result, hidden_visibility: str) -> Iterator[dict[str, Any]]:
     if not result.tasks:
         name = f"{result.exercise}: {result.status}"
         yield _test(name, False, 0, result.max_score, "\n".join(wording.remarks(result)), "visible")
-    for task in result.tasks:
-        # Public checks come first, so a diagnosis that only a hidden check prompts stays with it.
-        first_failure = next(iter(wording.failures(task)), None)
+    for outline in Outline(result).tasks:
+        task = outline.task
         for check in task.checks:
             passed = check.status is CheckStatus.PASSED
             lines = [] if passed else [f"{check.status.capitalize()}.", wording.about_check(check)]
-            lines += [wording.about_diagnosis(task)] if check is first_failure else []
+            # A public failure leads if there is one, so what only a hidden check finds stays there.
+            lines += [wording.about_cause(outline)] if check is outline.lead else []
             yield _test(
                 f"{result.exercise}, {task.name}: {check.title}",
                 passed,

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from grader.reports.outline import Outline, TaskOutline, evidence_rows
 from grader.reports.plain import printable
-from grader.result import Check, CheckStatus, Result, Status, Task, format_points
+from grader.result import Check, Result, Status, format_points
 
 PUBLIC_ONLY = "Public checks only. The mark that counts comes from the staff's own run."
 NO_SCORE = "No score: the grader or the course has a fault"
@@ -54,30 +55,30 @@ def state(result: Result) -> str:
     return "passed" if result.full_marks else "to fix" if result.attempted else "not started"
 
 
-def failures(task: Task) -> list[Check]:
-    return [check for check in task.checks if check.status is not CheckStatus.PASSED]
-
-
 def about_check(check: Check) -> str:
     """Why it failed, the smallest failing input first. It may hold the student's own text."""
     lines = [check.message]
-    if evidence := check.evidence:
-        for name in ("call", "expected", "actual", "difference", "error", "printed"):
-            if text := getattr(evidence, name).strip("\n"):
-                lines.append(f"{name}: {shortened(text, MOST_IN_A_FIELD)}".replace("\n", "\n  "))
-        lines += [f"at {place}: {place.code}" for place in evidence.trace[-1:]]
+    for label, text in evidence_rows(check):
+        lines.append(f"{label}: {_shortened(text)}".replace("\n", "\n  "))
+    if check.evidence and check.evidence.trace:
+        place = check.evidence.trace[-1]
+        lines.append(f"At {place}: {place.code}")
     return printable("\n".join(filter(None, lines)))
 
 
-def about_diagnosis(task: Task) -> str:
-    return f"Likely cause: {printable(task.diagnosis.message)}" if task.diagnosis else ""
+def about_cause(outline: TaskOutline) -> str:
+    cause = f"Likely cause: {outline.diagnosis}" if outline.diagnosis else ""
+    return printable("\n".join(filter(None, [cause, outline.remark])))
 
 
-def about_task(task: Task) -> str:
-    """One complaint for a task that has lost points, and the titles of its other failures."""
-    first, *rest = failures(task)
-    lines = [f"{first.title}: {first.status}", about_check(first), about_diagnosis(task)]
-    lines += [f"Also: {check.title}: {check.status}" for check in rest]
+def about_task(outline: TaskOutline) -> str:
+    """One complaint, and the titles of the task's other failures."""
+    if outline.state == "not attempted":
+        return "Not written yet."
+    if outline.cause or not (lead := outline.lead):
+        return about_cause(outline)
+    lines = [f"{lead.title}: {lead.status}", about_check(lead), about_cause(outline)]
+    lines += [f"Also: {check.title}: {check.status}" for check in outline.other_failures]
     return printable("\n".join(filter(None, lines)))
 
 
@@ -85,18 +86,17 @@ def remarks(result: Result) -> Iterator[str]:
     """What concerns the whole file."""
     if result.message:
         yield printable(result.message)
-    for note in result.notes:
+    for note in Outline(result).notes:
         yield printable(f"{note.location}: {note.message}" if note.location else note.message)
 
 
 def about_exercise(result: Result) -> str:
     parts = list(remarks(result))
-    for task in result.tasks if result.attempted else ():
-        line = f"{task.name}: {out_of(task.score, task.max_score)}"
-        detail = "" if task.passed else about_task(task) if task.attempted else "Not written yet."
-        parts.append(f"{line}\n{detail}".strip().replace("\n", "\n  "))
+    for outline in Outline(result).tasks if result.attempted else ():
+        line = f"{outline.task.name}: {out_of(outline.task.score, outline.task.max_score)}"
+        parts.append(f"{line}\n{about_task(outline)}".strip().replace("\n", "\n  "))
     return "\n".join(parts)
 
 
-def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 4]} ..."
+def _shortened(text: str) -> str:
+    return text if len(text) <= MOST_IN_A_FIELD else f"{text[:MOST_IN_A_FIELD]} ..."

@@ -6,7 +6,15 @@ import nbformat
 import pytest
 from release import small_course as small
 from release.small_course import small_course, snapshot
-from support import BUNDLED_COURSE, ROOT, grade_source, run_grade, write_files
+from support import (
+    BUNDLED_COURSE,
+    ROOT,
+    grade_source,
+    reference_with,
+    run_grade,
+    tasks_of,
+    write_files,
+)
 
 from grader.authoring.mutants import mutants_of
 from grader.authoring.release import release
@@ -15,6 +23,11 @@ from grader.errors import CourseError, UsageError
 from grader.judge.panel import Panel
 
 STUB, NOTEBOOK = "exercises/stats/stats.py", "exercises/stats/stats.ipynb"
+IN_NATS = """
+def entropy(labels):
+    shares = np.unique(labels, return_counts=True)[1] / len(labels)
+    return -np.sum(shares * np.log(shares))
+"""
 OVERVIEW = {
     "exercises/README.md": "![The map](pictures/course%20map.svg)",
     "exercises/pictures/course map.svg": "<svg/>",
@@ -74,31 +87,50 @@ def test_a_mistake_is_named_without_its_source(first_release):
     assert result.tasks[0].diagnosis.id == "from-the-mean"
 
 
-def test_self_check_and_staff_agree_on_public_checks(panel, tmp_path):
+@pytest.fixture(scope="module")
+def at_home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exercise3")
+    publish(BUNDLED_COURSE, folder, "exercise3")
+    with Panel(Course(folder)) as panel:
+        yield panel
+
+
+def test_self_check_and_staff_agree_on_public_checks(panel, at_home):
     exercise = BUNDLED_COURSE.exercise("exercise3")
-    publish(BUNDLED_COURSE, tmp_path, "exercise3")
     right = exercise.reference.read_text()
     sources = [path.read_text() for path in (exercise.stub, *exercise.alternatives.glob("*.py"))]
-    sources += [right, *(mutant.source for mutant in list(mutants_of(right))[::3][:8])]
+    sources += [right, reference_with("exercise3", IN_NATS)]
+    sources += [mutant.source for mutant in list(mutants_of(right))[::3][:6]]
     verdicts = set()
-    with Panel(Course(tmp_path)) as handout:
-        for source in sources:
-            at_home = grade_source(handout, "exercise3", source).result.tasks
-            by_staff = grade_source(panel, "exercise3", source).result.tasks
-            for mine, theirs in zip(at_home, by_staff, strict=True):
-                if theirs.followed_through:  # that takes the reference, which a handout lacks
-                    continue
-                public = [(c.id, c.status, c.score) for c in theirs.checks if not c.hidden]
-                assert [(c.id, c.status, c.score) for c in mine.checks] == public, source
-                verdicts |= {status for _, status, _ in public}
+    for source in sources:
+        both = (grade_source(judge, "exercise3", source).result.tasks for judge in (at_home, panel))
+        for mine, theirs in zip(*both, strict=True):
+            public = [(c.id, c.status, c.score) for c in theirs.checks if not c.hidden]
+            assert [(c.id, c.status, c.score) for c in mine.checks] == public, source
+            verdicts |= {status for _, status, _ in public}
     assert {"passed", "failed", "not attempted"} <= verdicts
 
 
-def test_an_unchanged_course_changes_nothing(released):
+def test_follow_through_is_given_at_home_or_the_helper_is_blamed(at_home):
+    usual = reference_with("exercise3", IN_NATS)
+    task = tasks_of(grade_source(at_home, "exercise3", usual))["information_gain"]
+    assert task.passed and task.followed_through
+    unusual = """
+def information_gain(labels, feature):
+    labels, feature = np.tile(labels, 7), np.tile(feature, 7)
+    groups = [labels[feature == value] for value in set(feature)]
+    return entropy(labels) - sum(len(g) * entropy(g) for g in groups) / len(labels)
+"""
+    task = tasks_of(grade_source(at_home, "exercise3", usual + unusual))["information_gain"]
+    assert (task.followed_through, task.diagnosis.id) == (False, "broken-helper")
+    assert "not recorded" not in repr(task)
+
+
+def test_an_unchanged_exercise_is_not_written_again(released):
     course, handout = released
-    before = snapshot(handout)
-    assert publish(course, handout).written == []
-    assert snapshot(handout) == before
+    changes = publish(course, handout)
+    assert not [name for name in changes.written if name.startswith("exercises/")]
+    assert (changes.kept, changes.saved) == ([], [])
 
 
 def test_work_is_kept_and_the_rest_refreshed(released):
