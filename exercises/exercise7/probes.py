@@ -149,11 +149,20 @@ def first_alphas(student, X, y):
     return as_array(fitted(student, X, y, 3).alphas_)[:3]
 
 
-@probe("AdaBoost", [(*data, shift) for data in BOOSTED for shift in (0, 1, 3)])
+@probe("AdaBoost", [(*data, part) for data in BOOSTED for part in range(3)])
 @unless_shared
-def predicted(student, X, y, shift):
+def predicted(student, X, y, part):
     """New rows are made of the data's own values, so all thresholds in one gap agree on them."""
-    return as_array(fitted(student, X, y, 3).predict(table(X[:, 0], np.roll(X[:, 1], shift))))
+    grid = np.array([(a, b) for a in np.unique(X[:, 0]) for b in np.unique(X[:, 1])])
+    return as_array(fitted(student, X, y, 3).predict(grid[part::3]))
+
+
+@probe("AdaBoost")
+@unless_shared
+def predicted_by_a_weak_stump(student):
+    X = table([1, 1, 1, 2, 2, 2])
+    model = fitted(student, X, signs("--++-+"), 1)
+    return as_array(model.predict(X)) if len(model.stumps_) else math.nan
 
 
 @probe("AdaBoost", ["---+++-++", "+++---+--"])

@@ -163,6 +163,11 @@ def one_share_for_all(labels):
 
 
 @mistake("entropy", like=one_share_for_all)
+def first_share_twice(labels):
+    return 2 * sum(terms(shares_of(labels)[:1]))
+
+
+@mistake("entropy", like=one_share_for_all)
 def share_of_zeros_twice(labels):
     return 2 * sum(terms([share(labels, 0)]))
 
@@ -469,6 +474,11 @@ def best(candidates):
     return max(candidates, key=lambda split: split[2], default=None)
 
 
+def keeping_last_tie(like, candidates):
+    """Another behaviour of a search whose candidates tie on the probes."""
+    return mistake("best_split", like=like)(lambda X, y: best(candidates(X, y)[::-1]))
+
+
 def reporting(X, y, change):
     split = reference.best_split(X, y)
     return split and change(*split)
@@ -508,9 +518,7 @@ def with_empty_sides(X, y):
     ]
 
 
-@mistake("best_split", like=empty_side)
-def empty_side_last(X, y):
-    return best(with_empty_sides(X, y)[::-1])
+empty_side_last = keeping_last_tie(empty_side, with_empty_sides)
 
 
 @mistake("best_split")
@@ -530,6 +538,19 @@ def strict_threshold(X, y):
     """Your gain is right, but your threshold is one value too high, as if the left side were the
     rows below it. Rows equal to the threshold go left too."""
     return best(splits(X, y, np.unique, goes_left=np.less))
+
+
+def strictly_below(X, y):
+    return [
+        (column, threshold, reference.information_gain(y, values < threshold))
+        for column, values in enumerate(X.T)
+        for threshold in np.unique(values)
+    ]
+
+
+@mistake("best_split", like=strict_threshold)
+def strict_threshold_at_every_value(X, y):
+    return best(strictly_below(X, y))
 
 
 @mistake("best_split")
@@ -623,6 +644,12 @@ def first_column_only(X, y):
     """You search only the first column. Look for a fixed index, or a `return` inside the loop over
     the columns."""
     return reference.best_split(X[:, :1], y)
+
+
+@mistake("best_split")
+def first_column_skipped(X, y):
+    """You never search the first column. Columns are numbered from 0."""
+    return best(split for split in splits(X, y) if split[0])
 
 
 @mistake("best_split")
@@ -754,4 +781,21 @@ def split_by_sum_of_sides(X, y):
 def column_as_categories(X, y):
     """Your gain treats every distinct value of the column as a group. A threshold makes just two
     groups, left and right."""
-    return best((c, cut, reference.information_gain(y, X[:, c])) for c, cut, _ in splits(X, y))
+    return best(by_whole_column(X, y))
+
+
+def by_whole_column(X, y):
+    return [(c, cut, reference.information_gain(y, X[:, c])) for c, cut, _ in splits(X, y)]
+
+
+strict_at_every_value_last = keeping_last_tie(strict_threshold, strictly_below)
+categories_last = keeping_last_tie(column_as_categories, by_whole_column)
+strict_last = keeping_last_tie(
+    strict_threshold, lambda X, y: splits(X, y, np.unique, goes_left=np.less)
+)
+mean_last = keeping_last_tie(one_threshold, lambda X, y: splits(X, y, lambda v: [v.mean()]))
+median_last = keeping_last_tie(one_threshold, lambda X, y: splits(X, y, lambda v: [np.median(v)]))
+equality_last = keeping_last_tie(
+    equality_split, lambda X, y: splits(X, y, np.unique, goes_left=np.equal)
+)
+sorted_last = keeping_last_tie(labels_not_sorted, lambda X, y: splits(np.sort(X, axis=0), y))

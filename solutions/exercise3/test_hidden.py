@@ -129,13 +129,13 @@ def test_zero_gain_or_no_split(student, reference, random):
     """Little gain, no gain and no split
     A split that gains 0 is still a split, if it has two sides. Constant columns offer none."""
     a, b = random.randint(1, 30, 2) / 10
-    flat, xor = [a] * 4, np.array([0, 1, 1, 0])
+    flat, xor, rows = [a] * 4, np.array([0, 1, 1, 0]), np.arange(81)
     cases = [
         (table([a, a, -b, -b], [b, -a, b, -a]), xor),
         (table(flat, [b, b, -a, -a], flat), xor),
-        (table([a] * 3 + [a + b] * 6), np.arange(9) % 3),
+        (table([a] * 3 + [a + b] * 3), np.arange(6) % 3),
         (table(flat, random.permutation(4)), np.full(4, 2)),
-        (table(np.arange(81) < 40), np.arange(81) % 2),
+        (table(rows < 2, rows < 40, rows < 2), rows % 2),
         (table([a, -b]), np.array([0, 1])),
         (table(flat, [a + b] * 4), xor),
         (table([0.1] * 7), classes(random, 2, 7)),

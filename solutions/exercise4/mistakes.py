@@ -74,14 +74,43 @@ def labels_as_truth_values(y_true, y_pred, positive=1):
 
 @mistake("confusion_counts")
 def zero_is_the_negative(y_true, y_pred, positive=1):
-    """You expect the negative label to be 0, so rows with other labels go uncounted. Every label
-    that is not `positive` is negative."""
+    """You expect the negative label to be 0, so rows with other labels are lost or miscounted.
+    Every label that is not `positive` is negative."""
     return with_negative(y_true, y_pred, positive, 0)
 
 
 @mistake("confusion_counts", like=zero_is_the_negative)
 def one_minus_positive(y_true, y_pred, positive=1):
     return with_negative(y_true, y_pred, positive, 1 - positive)
+
+
+def by_branches(y_true, y_pred, positive, negative):
+    """The counts from a chain of `if` and `elif`, and how many rows reach its end."""
+    pairs = list(zip(y_true.tolist(), y_pred.tolist(), strict=True))
+    tests = [(positive, positive), (negative, positive), (positive, negative), (negative, negative)]
+    found = [0 if test in tests[:i] else pairs.count(test) for i, test in enumerate(tests)]
+    return found, len(pairs) - sum(found)
+
+
+@mistake("confusion_counts", like=zero_is_the_negative)
+def zero_in_every_branch(y_true, y_pred, positive=1):
+    return by_branches(y_true, y_pred, positive, 0)[0]
+
+
+@mistake("confusion_counts", like=zero_is_the_negative)
+def zero_in_all_but_else(y_true, y_pred, positive=1):
+    (tp, fp, fn, tn), rest = by_branches(y_true, y_pred, positive, 0)
+    return tp, fp, fn, tn + rest
+
+
+@mistake("confusion_counts", like=ignores_positive)
+def one_and_zero_in_all_but_else(y_true, y_pred, positive=1):
+    return zero_in_all_but_else(y_true, y_pred)
+
+
+@mistake("confusion_counts", like=zero_is_the_negative)
+def zero_for_true_negatives(y_true, y_pred, positive=1):
+    return *counts(y_true, y_pred, positive)[:3], zero_in_every_branch(y_true, y_pred, positive)[3]
 
 
 @mistake("confusion_counts")

@@ -315,6 +315,11 @@ def clipped_to_a_hundredth(error):
     return reference.learner_weight(min(max(error, 0.01), 0.99))
 
 
+@mistake("learner_weight", like=coarse_guard)
+def adds_a_thousandth(error):
+    return 0.5 * math.log((1 - error) / (error + 0.001))
+
+
 def normalised(w):
     return w / w.sum()
 
@@ -461,7 +466,9 @@ class Booster:
     update = staticmethod(reference.update_weights)
 
     def ballots(self, X):
-        return np.reshape([self.apply(X, stump) for stump in self.stumps_], (-1, len(X)))
+        return np.reshape(
+            [self.apply(X, stump) for stump in self.stumps_], (len(self.stumps_), len(X))
+        )
 
     def votes(self, X):
         return np.array(self.alphas_) @ self.ballots(X)
@@ -508,10 +515,22 @@ class AtOrAboveOnValues(OnObservedValues):
     apply = staticmethod(at_or_above)
 
 
+@mistake("AdaBoost", like=threshold_on_wrong_side)
+class AtOrAboveUntilHalf(AtOrAboveOnValues.implementation):
+    def stops_before(self, error):
+        return error >= 0.5
+
+
 @mistake("AdaBoost", like=unweighted_error)
 class AlphaFromCount(Booster):
     def error(self, w, wrong):
         return wrong.mean()
+
+
+@mistake("AdaBoost", like=unweighted_error)
+class AlphaFromCountUntilHalf(AlphaFromCount.implementation):
+    def stops_before(self, error):
+        return error >= 0.5
 
 
 @mistake("AdaBoost", like=unweighted_error)
@@ -580,6 +599,12 @@ class FirstWeightsNotShares(Booster):
 
     def first_weights(self, n):
         return np.ones(n)
+
+
+@mistake("AdaBoost", like=FirstWeightsNotShares)
+class CountClippedToOne(FirstWeightsNotShares.implementation):
+    def error(self, w, wrong):
+        return min(w @ wrong, 1)
 
 
 @mistake("AdaBoost")
@@ -715,10 +740,34 @@ class VotesMultiplied(Booster):
 
 @mistake("AdaBoost")
 class PolarityIgnored(Booster):
-    """In `predict`, every stump votes +1 above its threshold. Each must use its own polarity."""
+    """Every stump votes +1 above its threshold. Each must use its own polarity."""
 
     def ballots(self, X):
         return np.array([self.apply(X, (column, cut, 1)) for column, cut, _ in self.stumps_])
+
+
+@mistake("AdaBoost", like=PolarityIgnored)
+class PolarityIgnoredInFitToo(Booster):
+    def apply(self, X, stump):
+        return stump_predict(X, (*stump[:2], 1))
+
+
+@mistake("AdaBoost")
+class StumpsAppliedBackwards(Booster):
+    """Your alphas are negative, and your vote undoes that, as happens if you apply each stump the
+    wrong way round. A stump predicts `polarity` above its threshold."""
+
+    def apply(self, X, stump):
+        return -stump_predict(X, stump)
+
+
+@mistake("AdaBoost")
+class VoteAgainstHalf(Booster):
+    """You predict +1 only where the vote passes 0.5, as if it were a probability. It is a sum of
+    positive and negative terms, and its sign decides."""
+
+    def votes(self, X):
+        return super().votes(X) - 0.5
 
 
 @mistake("AdaBoost")
@@ -743,7 +792,7 @@ class ZeroOneLabels(Booster):
     """`predict` returns 0 or False for the negative class. Labels here are +1 and -1."""
 
     def predict(self, X):
-        return (self.votes(X) > 0).astype(int)
+        return (self.votes(X) >= 0).astype(int)
 
 
 @mistake("AdaBoost")

@@ -200,8 +200,8 @@ def test_number_of_rounds(student, reference, random):
     X, y, _ = planted(random, np.arange(6.0), 2, -1, columns=2, at=1)
     expect_fit_and_vote(student.AdaBoost(3), reference, random, X, y, 3)
     # The first stump is nearly useless, with error 50/101, and then nearly perfect, with 1/121.
-    for counts in ([26, 25, 25, 25], [60, 1, 0, 60]):
-        X, y = table(np.repeat([1, 1, 2, 2], counts)), np.repeat(signs("-+-+"), counts)
+    for counts in ([26, 25, 25, 25, 0], [60, 0, 0, 60, 1]):
+        X, y = table(np.repeat([1, 1, 2, 2, 3], counts)), np.repeat(signs("-+-+-"), counts)
         expect_fit_and_vote(student.AdaBoost(2), reference, random, X, y, 2)
 
 
