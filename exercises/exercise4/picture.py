@@ -13,7 +13,7 @@ def picture(student):
     chart = Chart(
         (0, 2), (2, 0), "predicted positive", "really positive", xticks=sides, yticks=sides
     )
-    chart.shade([[tp, fn], [fp, tn]], highest=10)
+    chart.shade([[fp, tn], [tp, fn]], highest=10)  # the bottom row comes first
     for name, x, y in [("tp", 0, 0), ("fn", 1, 0), ("fp", 0, 1), ("tn", 1, 1)]:
         chart.text(x + 0.5, y + 0.3, name)
     return chart

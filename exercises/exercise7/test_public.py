@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 
-from grader import agree, as_array, as_indices, as_number, as_parts, expect, points, require
+from grader import agree, as_array, as_indices, as_number, as_parts, expect, fail, points, require
 
 # An epsilon of 1e-8 in the denominator moves alpha by up to 5e-6.
 ALPHA_TOLERANCE = 2e-5
@@ -82,15 +82,17 @@ def expect_right_run(model, reference, X, y, n_rounds):
     stumps, alphas = rounds_of(model, X, n_rounds)
     for number, (stump, alpha) in enumerate(zip(stumps, alphas, strict=True), 1):
         y_pred = tuple(predictions(X, stump).tolist())
-        message = (
-            f"Round {number} chose {stump}, which is not a best stump for that round's weights. "
-            f"{run['stump']} is one, with error {run['lowest']:.4g}."
-        )
-        require(y_pred in run["next"], message, actual=stumps)
+        if y_pred not in run["next"]:
+            fail(
+                f"Round {number} chose {stump}, which is not a best stump for that round's "
+                f"weights. {run['stump']} is one, with error {run['lowest']:.4g}.",
+                actual=model.stumps_,
+            )
         right, run = run["next"][y_pred]
         expect_alpha(alpha, right, f"the alpha of round {number}", alphas)
-    message = f"The fit kept {len(stumps)} stumps of {n_rounds}, and had no reason to stop there."
-    require(run["may_stop"], message, actual=stumps)
+    if not run["may_stop"]:
+        message = f"The fit kept {len(stumps)} of {n_rounds} stumps, with no reason to stop there."
+        fail(message, actual=model.stumps_)
     expect_signs(model.predict(X), np.array(run["votes"]))
     expect_signs(model.predict(X[:0:-1].copy()), np.array(run["votes"][:0:-1]))
 
