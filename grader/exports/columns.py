@@ -12,7 +12,9 @@ from grader.intake.spreadsheet import Table, parse_number, plain_title
 
 _CANVAS = re.compile(r"(?P<name>.*) \(\d+\)", re.DOTALL)
 _BLACKBOARD = re.compile(r"(?P<name>.*?)(?: \[[^:\[]*: ?(?P<most>[^\]]*)\])? ?\|\d+")
-_BRIGHTSPACE = re.compile(r"(?P<name>.*) Points Grade(?: <(?:.*?MaxPoints:(?P<most>[^ >]+))?.*>)?")
+_BRIGHTSPACE = re.compile(
+    r"(?P<name>.*) Points Grade(?: <(?:.*?Max ?Points: ?(?P<most>[^ >]+))?.*>)?", re.IGNORECASE
+)
 _MOODLE = re.compile(r"(?:[^:]+: )?(?P<name>.*) \((?P<display>Real|Percentage)\)")
 _WORKSHEET_GRADES = ("Grade", "Bewertung", "Note", "Calificación", "Valutazione", "Nota", "Cijfer")
 
@@ -67,7 +69,8 @@ def _matching(table: Table, pattern: re.Pattern[str]) -> list[tuple[int, re.Matc
 
 
 def _canvas(table: Table) -> list[Column]:
-    maximums = next((row for row in table.rows if "points possible" in row[0].lower()), None)
+    first = table.column("Student", "LastName")
+    maximums = next((row for row in table.rows if "points possible" in row[first].lower()), None)
     found = _matching(table, _CANVAS)
     columns = [Column(i, m["name"], maximums[i] if maximums else "") for i, m in found]
     return [column for column in columns if column.most != "(read only)"]

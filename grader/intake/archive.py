@@ -20,7 +20,17 @@ from typing import IO, Any
 
 from grader.intake.guarded import TarStream, ZipStream
 from grader.intake.limits import MOST_INNER_ARCHIVE_BYTES, Allowance, megabytes
-from grader.intake.tree import Escape, File, Folder, Link, Node, Refused, text_name, unused_name
+from grader.intake.tree import (
+    Escape,
+    File,
+    Folder,
+    Link,
+    Node,
+    Refused,
+    small_text,
+    text_name,
+    unused_name,
+)
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -76,7 +86,7 @@ def _zip_members(stream: IO[bytes], allowance: Allowance, stack: ExitStack) -> I
         name = name.replace("\\", "/")
         member = File(name, info.file_size, partial(_unzip, archive, info))
         if stat.S_ISLNK(info.external_attr >> 16) and info.file_size < 4096:
-            yield Link(name, member.read().decode(errors="replace"))
+            yield Link(name, small_text(member))
         else:
             yield member
 

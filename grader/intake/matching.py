@@ -109,7 +109,7 @@ def _number_and_name(party: Party) -> Iterable[str]:
 
 
 def _numbers(party: Party) -> Iterable[str]:
-    return (f"{k} {value}" for k, value in party.identifiers.items() if k in PLATFORM_NUMBERS)
+    return (f"{k} {_loosely(v)}" for k, v in party.identifiers.items() if k in PLATFORM_NUMBERS)
 
 
 def _as_written(party: Party) -> list[str]:

@@ -29,6 +29,7 @@ TITLES = (
     *LAST_NAMES,
     *WORKSHEET_IDS,
 )
+_NOBODY = {"", "points possible", "total", "average"}
 _PARTICIPANT = re.compile(r"(?:Participant|Teilnehmer\W?in|Partecipante|Deelnemer)\w? ?(\d+)", re.I)
 
 
@@ -44,7 +45,7 @@ class Person:
 
 
 def is_canvas(table: Table) -> bool:
-    named = table.column("Student", "LastName") == 0 and table.column("ID") in (1, 2)
+    named = None not in (table.column("Student", "LastName"), table.column("ID"))
     assignments = any(re.search(r"\(\d+\)$", title) for title in table.titles)
     sis = table.column("SIS User ID", "SIS Login ID") is not None
     return named and (sis or (assignments and table.column("Section") is not None))
@@ -56,8 +57,8 @@ def participant_column(table: Table) -> int | None:
     cells = [row[column] for row in table.records()]
     translated = column == 0 and len(table.titles) > 5
     pattern = r"\D{6,} (\d+)" if translated else _PARTICIPANT.pattern
-    fits = all(_PARTICIPANT.fullmatch(cell) or re.fullmatch(pattern, cell) for cell in cells)
-    return column if cells and fits else None
+    fitting = [c for c in cells if _PARTICIPANT.fullmatch(c) or re.fullmatch(pattern, c)]
+    return column if 2 * len(fitting) > len(cells) else None
 
 
 def read_people(table: Table) -> list[Person]:
@@ -88,10 +89,8 @@ def read_people(table: Table) -> list[Person]:
         identifiers = {kind: row[column].removeprefix("#") for kind, column in columns.items()}
         if "moodle" in identifiers:
             identifiers["moodle"] = re.sub(r"\D", "", identifiers["moodle"])
-        if row[0].lower() == "points possible":  # Canvas's row of maximums
-            continue
         name = " ".join((row[full] or f"{row[first]} {row[last]}").split())
         identifiers = {kind: value for kind, value in identifiers.items() if value}
-        if name or identifiers:
+        if not {text.lower() for text in (name, *identifiers.values())} <= _NOBODY:
             people.append(Person(row, name, identifiers))
     return people

@@ -14,7 +14,7 @@ from grader.result import format_points
 MOST_TABLE_BYTES = 64 << 20
 MOST_TITLE_ROWS = 50
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)")
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d\d?)?")
 _QUOTED_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping zeros
 
 Value = str | float | None
@@ -110,7 +110,7 @@ def read_table(path: Path, headers: Collection[str]) -> Table:
             if fit[0] > best[0] or (fit[0] == best[0] > 0 and best[1] == 1 < fit[1]):
                 best, start, separator = fit, index, candidate
     if not best[0]:
-        names = ", ".join(list(headers)[:8])
+        names = ", ".join(list(dict.fromkeys(headers))[:6])
         raise UsageError(f"{path} has no header row with a column such as: {names}.")
     header, *rows = _rows(path, lines, start, separator)
     return Table(path, encoding, separator, mark + "".join(lines[:start]), header, rows)

@@ -10,7 +10,8 @@ from typing import IO
 MOST_SMALL_TEXT_BYTES = 4 << 20
 _ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)
 _LITTER = re.compile(
-    r"\.|~\$|(__MACOSX|__pycache__|node_modules|site-packages|Thumbs\.db|desktop\.ini|Icon\r)$"
+    r"\.(?![^_].*_assignsubmission_)"  # someone with one name may have `.` as the other on Moodle
+    r"|~\$|(__MACOSX|__pycache__|node_modules|site-packages|Thumbs\.db|desktop\.ini|Icon\r)$"
     r"|.*(\.pyc|~|[:\uf03a]Zone\.Identifier)$",
     re.IGNORECASE,
 )

@@ -135,6 +135,8 @@ def test_nothing_is_written_on_a_guess(export, text, options, cause):
     ("text", "options", "mark"),
     [
         (CANVAS.format("A (1);A (2)", "1;3") + "B;2;b;x;;{}", ("--column", "a (2)"), "2"),
+        ("ID,SIS Login ID,Student,A (1)\n,,Points Possible,3\n2,b,B,{}", (), "2"),
+        ("username,a points grade <numeric maxpoints:3>\nb,{}", (), "2"),
         ("id,mark\nb,{}", ("--column", "Mark", "--out-of", "1.5"), "1"),
         ("ID number,Assignment: A (Real),Course total (Real)\nb,{},-", (), "6"),
         (

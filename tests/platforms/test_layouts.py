@@ -138,6 +138,13 @@ def test_moodle_text_and_files_are_one_student_and_blind_marking_has_no_name(rea
     assert (entry.identity.name, entry.identity.identifiers) == ("", {"moodle": "731"})
 
 
+def test_a_moodle_name_that_starts_with_a_dot_is_not_litter(load):
+    name = ". Sample_7_assignsubmission_file_toy.py"
+    assert list(load({name: RIGHT, f"._{name}": "", "._A_8_assignsubmission_file_a.py": ""})) == [
+        "7"
+    ]
+
+
 def test_blackboard_receipts_undo_mangling_but_cannot_take_anothers_file(load):
     mine, theirs = (f"HW_{user}_Versuch_2026-10-03-14-05-09" for user in ("a_1", "a_2"))
     receipt = "Name: A (a_1)\nOriginal: 作业.py\nDatei: 9f3a.py\n"

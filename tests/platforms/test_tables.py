@@ -20,6 +20,7 @@ SAVED = {
     "sep line": ("sep=,\n" + CLEAN).encode(),
     "old mac": CLEAN.replace("\n", "\r").encode(),
     "spaces": ' Student_ID , NAME \n007 , "Exämple, Zoë"\n="008", 例小明 \n'.encode(),
+    "total": (CLEAN + "Total,\n").encode(),
     "twice": (CLEAN + CLEAN).encode(),
 }
 
