@@ -29,8 +29,7 @@ Helpers = dict[str, Callable[..., Any] | None]
 class TaskMarks:
     name: str
     outcomes: dict[str, Outcome] = field(default_factory=dict)
-    served: REDRAWS = 8  # honest code that passed a public check by luck will mostly be lucky again
-Helpers = field(default_factory=dict)
+    served: Helpers = field(default_factory=dict)
     broken_helpers: set[str] = field(default_factory=set)
     followed_through: bool = False
     finding: Finding = field(default_factory=Finding)
