@@ -179,7 +179,7 @@ class Verification:
         public = {key: o.passed for key, o in runs[0].outcomes.items() if not o.check.hidden}
         replayed = self._mark(mistake, self.handout, self.seeds[0]).outcomes
         if public != {key: outcome.passed for key, outcome in replayed.items()}:
-            return "is judged differently by a handout's public checks"
+            return "passes a public check in a handout, perhaps by luck, but not with the solutions"
         return ""
 
     def _why_unnamed(self, mistake: Mistake) -> str:

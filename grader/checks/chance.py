@@ -55,4 +55,5 @@ def _too_uneven(event: str, count: int, trials: int, probability: float) -> Mism
         "The draws are further from even than chance can explain.",
         difference=f"In {trials} draws, {event} {count} times; "
         f"about {trials * probability:.0f} would be right.",
+        kind="draws",
     )

@@ -4,7 +4,7 @@ import numbers
 from typing import Any, Literal, NoReturn
 
 UNSET: Any = object()
-Kind = Literal["value", "shape", "transposed", "none"]
+Kind = Literal["value", "shape", "transposed", "none", "draws"]
 
 
 class Mismatch(AssertionError):

@@ -121,7 +121,8 @@ def _explain_wrong_answer(outcome: Outcome, evidence: Evidence, error: BaseExcep
         outcome.message, outcome.credit = error.message, exact(error.credit)
         evidence.difference = error.difference
         evidence.expected = "" if error.expected is UNSET else show(error.expected)
-        actual = actual if error.actual is UNSET else error.actual
+        if error.actual is not UNSET or error.kind == "draws":  # no one draw is at fault
+            actual = error.actual
     elif isinstance(error, AssertionError):
         statement = traceback.extract_tb(error.__traceback__)[-1].line
         outcome.message = str(error).strip()[:1000] or f"This does not hold: `{statement}`"
