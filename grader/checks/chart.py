@@ -73,7 +73,7 @@ class Chart:
         )
 
     def regions(self, classes: Any, labels: Sequence[str] = ()) -> None:
-        """Tiles the plot with a grid of series numbers, row 0 at the least y; -1 is left blank."""
+        """Tiles the plot with a grid of series numbers, row 0 at `ylim[0]`; -1 is left blank."""
         grid = np.asarray(classes, int)[:100, :100]
         xs, ys = self._tile(grid.shape)
         for series in range(6):
@@ -85,7 +85,7 @@ class Chart:
                 self._boxes(xs[starts], ys[rows], xs[ends], ys[rows + 1], series, opacity, label)
 
     def shade(self, values: Any, highest: float, series: int = 0, numbers: bool = True) -> None:
-        """Tiles the plot with a matrix, row 0 at the least y, darker towards `highest`."""
+        """Tiles the plot with a matrix, row 0 at `ylim[0]`, darker towards `highest`."""
         grid = np.asarray(values, float)[:30, :30]
         xs, ys = self._tile(grid.shape)
         for (i, j), value in np.ndenumerate(grid):
@@ -145,10 +145,10 @@ class Chart:
         return "".join(parts)
 
     def _tile(self, shape: tuple[int, ...]) -> tuple[Any, Any]:
-        """The tiles' edges. A flipped axis flips them, as it does points and ticks."""
+        """The edges of a grid of this shape over the whole plot."""
         self._is_tiled = True
         x, y = self._limits
-        return np.linspace(min(x), max(x), shape[1] + 1), np.linspace(min(y), max(y), shape[0] + 1)
+        return np.linspace(*x, shape[1] + 1), np.linspace(*y, shape[0] + 1)
 
     def _boxes(
         self, x0: Any, y0: Any, x1: Any, y1: Any, series: int, opacity: float, label: str

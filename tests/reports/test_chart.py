@@ -33,8 +33,8 @@ def test_a_long_legend_wraps_and_stays_text():
 
 
 @pytest.mark.parametrize("ylim", [(0, 2), (2, 0)])
-def test_a_matrix_row_lies_at_its_own_tick(ylim):
-    chart = Chart((0, 1), ylim, yticks={0.5: "first", 1.5: "second"})
+def test_the_first_row_of_a_matrix_is_at_the_bottom(ylim):
+    chart = Chart((0, 1), ylim)
     chart.shade([[7], [9]], highest=9)
-    heights = {node.text: node.get("y") for node in fromstring(chart.svg()).iter(TEXT)}
-    assert (heights["7"], heights["9"]) == (heights["first"], heights["second"])
+    depths = {node.text: float(node.get("y")) for node in fromstring(chart.svg()).iter(TEXT)}
+    assert depths["7"] > depths["9"]
