@@ -72,6 +72,7 @@ class ConfinedSession(Session):
         self._loaded_before = False
         self._threads = self._threads_at_rest = 0
         self._nesting = 0
+        self._sweeps_always = False
         self._bounds = Bounds(self.rules)
         nursery.preload(_imports(program.document, files))
 
@@ -144,15 +145,24 @@ class ConfinedSession(Session):
                 return self._leave_out(index, error if isinstance(error, Halt) else halts.garbled())
             charged += 0 if instruction.is_import else self._watchdog.charged
             threaded = index if self._threads > threads else threaded
-        if self._threads and threaded is not None:  # a busy one would spend every check's time
-            self._watchdog.allow("load_seconds", HURRIED_SHARE if self._halted else 1)
-            try:
+        return self._ends_quietly(threaded)
+
+    def _ends_quietly(self, threaded: int | None) -> bool:
+        """No check must pay for a full disk or a busy thread that top-level code left behind."""
+        self._watchdog.allow("load_seconds", HURRIED_SHARE if self._halted else 1)
+        try:
+            if not self._sweeps_always:
+                self._watchdog.settle(surely=True)
+            if self._threads and threaded is not None:
                 self._watchdog.await_rest()
-            except Halt as halt:
-                return self._leave_out(threaded, halt)
+        except Halt as halt:
+            return self._leave_out(threaded or 0, halt)
         return True
 
     def _leave_out(self, index: int, halt: Halt) -> bool:
+        if not self._sweeps_always and halt.message == halts.out_of_disk(self.rules).message:
+            self._sweeps_always = True  # an earlier statement may be at fault, so look again
+            return False
         self._halted.add(index)
         message = f"{halt.message} {halt.detail}".strip()
         self._pass_over(self.program.instructions[index], message, [])
@@ -162,7 +172,7 @@ class ConfinedSession(Session):
         cell = instruction.cell
         draw = not (self._loaded_before or self._halted or cell.images)
         reply = self._exchange(Run(instruction.code, draw, instruction.ends_cell))
-        self._watchdog.settle()
+        self._watchdog.settle(self._sweeps_always)
         if draw:
             drawn = (data for data in reply.values[:MOST_FIGURES] if type(data) is bytes)
             images = [Image("image/png", data) for data in drawn if len(data) < MOST_FIGURE_BYTES]

@@ -42,6 +42,8 @@ class Link(Peer):
         except AttributeError:
             raise Undefined(name) from None
         if isinstance(value, Remote):
+            if value.__name__ == "ellipsis object":  # the stub's `...`, however it came to be bound
+                raise Undefined(name)
             value.__name__ = name
             self._functions[name] = value
             self.steps.pop()

@@ -28,6 +28,7 @@ class Watchdog:
         self._handle: Any = None
         self._memory_limit = 0.0
         self._unswept = 0.0
+        self._searched = time.monotonic()
         self.allow("load_seconds")
 
     def allow(self, setting: str, share: float = 1) -> None:
@@ -78,10 +79,10 @@ class Watchdog:
             time.sleep(self.patience)
             self.patrol(silent=False)
 
-    def settle(self) -> None:
+    def settle(self, surely: bool = False) -> None:
         """After a statement or a check, so that what it wrote is not blamed on the next."""
         self._unswept += time.monotonic() - self._started
-        if self._unswept > 0.01:
+        if surely or self._unswept > 0.01:
             self._check_disk()
 
     def _inspect(self, process: Any, silent: bool) -> float:
@@ -107,8 +108,13 @@ class Watchdog:
     def _check_disk(self) -> None:
         self._unswept = 0.0
         folder, pid = self._process.scratch, self._process.pid
-        deleted = scratch.deleted_sizes(folder, pid, self._rules.disk_mb * 2**20)
-        totals = itertools.accumulate(itertools.chain(scratch.sizes(folder), deleted))
+        deleted = scratch.deleted_sizes(pid)
+        if time.monotonic() > self._searched + 4 * INTERVAL:
+            self._searched = time.monotonic()
+            # The size of one that has also been closed cannot be asked for.
+            guess = int(self._rules.disk_mb * 2**20 / 4)
+            deleted = dict.fromkeys(scratch.deleted_mappings(folder, pid), guess) | deleted
+        totals = itertools.accumulate(itertools.chain(scratch.sizes(folder), deleted.values()))
         for files, total in enumerate(totals, 1):
             if files > self._file_limit or total > self._disk_limit:
                 raise halts.out_of_disk(self._rules)

@@ -46,19 +46,23 @@ def sizes(scratch: Path) -> Iterator[float]:
                 yield math.inf
 
 
-def deleted_sizes(scratch: Path, pid: int, largest: float) -> Iterator[float]:
-    """Of files that have no name left, but still take up room. Only Linux shows them."""
-    seen = set()
+def deleted_sizes(pid: int) -> dict[int, int]:
+    """By inode, of open files that have no name left but still take up room. Linux shows them."""
+    found = {}
     with suppress(OSError):
         for descriptor in os.listdir(f"/proc/{pid}/fd"):
             with suppress(OSError):
                 file = os.stat(f"/proc/{pid}/fd/{descriptor}")
-                if stat.S_ISREG(file.st_mode) and not file.st_nlink and file.st_ino not in seen:
-                    seen.add(file.st_ino)
-                    yield file.st_size
-        for line in Path(f"/proc/{pid}/maps").read_bytes().splitlines():
-            if line.endswith(b" (deleted)") and scratch.name.encode() in line:
-                inode = int(line.split()[4])
-                if inode not in seen:  # mapped and closed, so its size cannot be asked for
-                    seen.add(inode)
-                    yield largest / 4
+                if stat.S_ISREG(file.st_mode) and not file.st_nlink:
+                    found[file.st_ino] = file.st_size
+    return found
+
+
+def deleted_mappings(scratch: Path, pid: int) -> set[int]:
+    """The inodes of deleted files that are mapped into memory. This takes milliseconds."""
+    try:
+        lines = Path(f"/proc/{pid}/maps").read_bytes().splitlines()
+    except OSError:
+        return set()
+    deleted = (line for line in lines if line.endswith(b" (deleted)"))
+    return {int(line.split()[4]) for line in deleted if scratch.name.encode() in line}

@@ -31,8 +31,15 @@ FILES = {"tools/sums.py": "three = 3", "beside.py": "one = 1", "own.txt": "5"}
 
 @pytest.mark.parametrize("name", HABITS)
 def test_a_habit_works_at_top_level_and_in_a_task(consult, name):
-    body = "pass" if name in ("a database", "standard output anew") else HABITS[name]
+    body = (
+        "pass" if name in ("bundled data", "a database", "standard output anew") else HABITS[name]
+    )
     assert consult(body, HABITS[name], exercise="roomy", files=FILES).status == "passed"
+
+
+def test_a_name_left_as_an_ellipsis_is_not_attempted(tiny):
+    record = grade_files(tiny, "roomy", {"roomy.py": "double, total = ..., ..."})
+    assert not record.result.attempted
 
 
 def test_magics(tiny, right):

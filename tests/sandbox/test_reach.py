@@ -40,7 +40,8 @@ from grader.judge.panel import Panel
 course, *sources = sys.argv[1:]
 with Panel(Course(Path(course))) as panel, open(f"{course}/solutions/seed.txt") as inherited:
     for source in sources:
-        record = panel.grade("roomy", Submission(student="s001", files={"roomy.py": source.encode()}))
+        files = {"roomy.py": source.encode()}
+        record = panel.grade("roomy", Submission(student="s001", files=files))
         assert not record.staff.fault, record.staff.fault
         print(json.dumps(json.loads(record.result.to_json())))
 """
@@ -79,6 +80,11 @@ print(open("data/given.csv").read(), file=open(os.devnull, "w"))
 os.remove("data/given.csv"), tempfile.NamedTemporaryFile().write(b"x")
 (thread := threading.Thread()).start(), thread.join()
 exec("import sklearn.cluster as c, sklearn.datasets as d; c.KMeans(2).fit(d.load_iris().data)")
+"""
+# What an ordinary user cannot list must be cleared away all the same.
+LOCKED = """
+import os
+os.mkdir("locked", 0o300), open("locked/file", "w").close()
 """
 # user, hidden calls, guards
 MACHINES = {
@@ -185,9 +191,9 @@ def test_each_machine_holds_what_it_reports(machine, place, right):
         targets |= {"port": listener.getsockname()[1]}
         targets |= {"bundled": str(bundled / "solutions" / "exercise3" / "reference.py")}
         files, others = (f"import os, socket{part.format(**targets)}" for part in (FILES, OTHERS))
-        sources = [files + right, others + right, HONEST + right]
+        sources = [files + right, others + right, HONEST + right, LOCKED + right]
         results = judge(place, sources, user, hidden, python, environment)
-    assert [(r["confinement"], r["score"]) for r in results] == [(guards, 7)] * 3
+    assert [(r["confinement"], r["score"]) for r in results] == [(guards, 7)] * 4
     assert results[2]["notes"] == []
     if {"landlock", "user"} & {*guards}:
         assert allowed(files, results[0]) == []

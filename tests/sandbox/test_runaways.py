@@ -28,7 +28,7 @@ for _ in range(9):
         file.write(bytes(2**20))
         ctypes.CDLL(None).mmap(None, 4096, 1, 1, file.fileno(), ctypes.c_long(0))
     os.remove("f")
-time.sleep(0.15)
+time.sleep(999)
 """
 RUNAWAYS = {
     "loop": ("while True: pass", "timeout", "`cpu_seconds`"),
@@ -123,6 +123,7 @@ def test_a_callback_is_bounded_outside_the_main_thread(consult):
         "os.closerange(3, 99)",
         "hoard = bytes(2**30)",
         "open('f', 'wb').write(bytes(2**23))",
+        "[open(name, 'wb').truncate(2**20) for name in 'abc']",
         "threading.Thread(target=lambda: all(iter(lambda: 1, 0))).start()",
         "[threading.Timer(99, int).start() for _ in range(99)]",
     ],
