@@ -186,14 +186,15 @@ def range_of_k(student):
     low, high = reaction(student, 6, 1), reaction(student, 6, 7)
     if low == high and low not in ("refused", "returned"):
         return "another exception"
-    return [low == "refused", high == "refused"] + [
-        reaction(student, 6, k) == "refused" for k in (2, 6)
+    refusals = [
+        r == "refused" for r in (low, high, reaction(student, 6, 2), reaction(student, 6, 6))
     ]
+    return None if refusals == [True, True, False, False] else refusals
 
 
 @probe("kfold_indices")
 def k_folds(student):
-    return fold_parts(student) or fold_chance(student) or range_of_k(student)
+    return fold_parts(student) or range_of_k(student) or fold_chance(student)
 
 
 def flaw_in_fits(make_model, X, y, folds):
