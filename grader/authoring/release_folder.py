@@ -42,7 +42,7 @@ class ReleaseFolder:
             self.released = msgspec.json.decode(manifest, type=dict[str, str])
         except FileNotFoundError:
             self.released = {}
-        except ValueError as error:
+        except (ValueError, msgspec.DecodeError) as error:
             raise UsageError(
                 f"{path / MANIFEST} is damaged ({error}). Restore it, or choose another folder."
             ) from None

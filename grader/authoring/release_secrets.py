@@ -17,6 +17,7 @@ from grader.intake.syntax import bound_name, is_stub
 # In tokens. Shorter code is written independently all the time.
 FEWEST_IN_ANSWER, FEWEST_IN_HELPER, FEWEST_IF_RENAMED = 8, 16, 20
 MOST_BETWEEN_LINES = 2000  # characters: room for a docstring or comments
+SHORTEST_SEED = 16  # characters
 _TOKEN = re.compile(rb"\w+|[-+*/@=%^&~]")
 _ESCAPE = re.compile(rb"\\(?:[rt]|u[0-9a-f]{4})")
 _COMMENT = re.compile(rb"#.*")
@@ -96,11 +97,19 @@ class Secret:
         return re.compile(b" %s " % b" ".join(parts))
 
 
+class _Seed(Secret):
+    def is_in(self, text: Text) -> bool:
+        """Also within a longer word, if it is too long to be there by chance."""
+        (seed,) = self.lines
+        return (seed.strip() if len(seed) > SHORTEST_SEED else seed) in text.tokens
+
+
 def secrets_of(course: Course) -> list[Secret]:
     """Those of every exercise, whether or not it is being released."""
-    found = []
+    found: list[Secret] = []
     if course.seed != OPEN_SEED and (seed := _tokens(course.seed.encode())).strip():
-        found.append(Secret("the secret seed", (seed,)))
+        advice = "" if len(seed) > SHORTEST_SEED else " (make solutions/seed.txt long and random)"
+        found.append(_Seed(f"the secret seed{advice}", (seed,)))
     given = Text(b"\n".join(code for e in course.exercises() for code in _marked_as_given(e)))
     for exercise in course.exercises():
         found += [secret for secret in _secrets_in(exercise) if not secret.is_in(given)]

@@ -15,7 +15,7 @@ from grader.course import Course, Exercise
 from grader.errors import CourseError, UsageError
 from grader.intake.submission import Submission
 from grader.judge.panel import Panel
-from grader.locations import TEMPLATES
+from grader.locations import BUNDLED, TEMPLATES
 from grader.reports.templating import render
 
 CLASSROOM50_MOST_BYTES = 10 * 2**20 - 2**16  # its own tar may come out a little larger than ours
@@ -64,6 +64,8 @@ def write_staff_workflow(course: Course) -> Changes:
     """Into the course's own `.github/`, with a copy of the grader for the workflow to install."""
     if not (course.root / "solutions").is_dir():
         raise UsageError(f"{course.root} has no solutions/. Run this in the staff's own course.")
+    if course.root == BUNDLED and not Path.cwd().is_relative_to(BUNDLED):
+        raise UsageError("There is no course here. Start one with `grade init DIR`.")
     files = under("fairmark", with_grader({}))
     files[STAFF_WORKFLOW] = (TEMPLATES / "ci" / "regrade.yml").read_bytes()
     return ReleaseFolder(course.root / ".github", course).write(files, [STAFF_WORKFLOW])

@@ -67,6 +67,8 @@ def gradescope(file: Path, names: tuple[str, ...], visibility: str, course: Cour
     write_gradescope(course, exercises, file, visibility)
     points = format_points(sum(exercise.points for exercise in exercises))
     click.echo(f"Wrote {file}, worth {points} points. It holds the answers: keep it private.")
+    if not course.seed_file.is_file():
+        click.echo("Anyone can work out its hidden inputs: `grade init` makes a secret seed.")
     if (most := max(exercise.rules.memory_mb for exercise in exercises)) > GRADESCOPE_SPARE_MB:
         click.echo(f"Student code may use {most:g} MB, so give the container more than 768 MB.")
 

@@ -40,6 +40,11 @@ def test_least_permissions_and_nothing_spliced_into_shell(name):
     assert settings["actions/setup-python"]["cache"] == "pip"
 
 
+def test_the_staffs_workflow_needs_a_course(tmp_path):
+    done = run_grade("ci", "staff", cwd=tmp_path)
+    assert done.returncode == 2 and "grade init" in done.stderr
+
+
 def test_the_staffs_edits_to_their_workflow_are_kept(tmp_path):
     small_course(tmp_path)
     assert run_grade("ci", "staff", cwd=tmp_path).returncode == 0

@@ -90,6 +90,29 @@ def test_other_names_and_comments_hide_nothing(course):
         refuse_leaks(course, {"helper.py": copy.encode()})
 
 
+def test_the_seed_is_found_within_a_word(course):
+    with pytest.raises(CourseError, match="holds the secret seed"):
+        refuse_leaks(course, {"data.csv": f"drawn_from_{small.SEED}_v2".encode()})
+
+
+def test_one_method_can_be_given(tmp_path):
+    method = """
+    def undo(self, values, low, high):{}
+        return [low + value * (high - low) / self.factor for value in values if value > 0]
+"""
+
+    def with_method(source, mark=""):
+        return source.replace("= factor\n", "= factor\n" + method.format(mark))
+
+    files = {"solutions/stats/reference.py": with_method(small.REFERENCE)}
+    course = small_course(tmp_path / "course", files)
+    course.exercise("stats").stub.write_text(with_method(small.STUB))
+    with pytest.raises(CourseError, match="holds `Scaler`"):
+        release(course, [], tmp_path / "handout", with_kernel=False)
+    course.exercise("stats").stub.write_text(with_method(small.STUB, "  # given"))
+    assert release(course, [], tmp_path / "handout", with_kernel=False).exercises == ["stats"]
+
+
 def test_talk_about_the_answer_is_no_leak(course):
     talk = (
         b"Use `np.median(values)`, then `abs`. Try best_k = 70, or best_k = 3.\nid,label\n101,cat"
