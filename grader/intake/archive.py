@@ -46,6 +46,8 @@ Member = File | Link  # named by its whole path
 
 def open_archive(file: File, allowance: Allowance, stack: ExitStack) -> Folder:
     """The tree can be read until `stack` closes. Raises Refused."""
+    allowance.count(1)
+    allowance.unpack(file.size if file.packed else 0)
     stream = stack.enter_context(file.open())
     with _damage_refused():
         magic = stream.read(6)
@@ -84,7 +86,7 @@ def _zip_members(stream: IO[bytes], allowance: Allowance, stack: ExitStack) -> I
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
         name = name.replace("\\", "/")
-        member = File(name, info.file_size, partial(_unzip, archive, info))
+        member = File(name, info.file_size, partial(_unzip, archive, info), packed=True)
         if stat.S_ISLNK(info.external_attr >> 16) and info.file_size < 4096:
             yield Link(name, small_text(member))
         else:
@@ -127,7 +129,9 @@ def _tar_members(stream: IO[bytes], allowance: Allowance, stack: ExitStack) -> I
                     guarded.in_header = False
                     shutil.copyfileobj(content, spool)
                     guarded.in_header = True
-                yield File(name, info.size, partial(_from_spool, spool, start, info.size))
+                yield File(
+                    name, info.size, partial(_from_spool, spool, start, info.size), packed=True
+                )
     # tarfile takes a damaged header for the end, and a checksum is tested only at the very end.
     if guarded.last_read.strip(b"\0"):
         raise tarfile.ReadError("a header is damaged")

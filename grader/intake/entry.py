@@ -1,5 +1,6 @@
 """One student in a download, with every attempt that the student made."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from posixpath import basename
@@ -58,8 +59,12 @@ class Entry:
 
     def _compare_with_earlier(self, chosen: Submission, index: int, exercise: Exercise) -> None:
         contents = sorted(filter(None, chosen.files.values()))
-        code = b"\n".join(content for path, content in chosen.files.items() if is_code_file(path))
-        names = set(map(basename, chosen.files))
+        imported = {
+            f"{module.decode()}.py"
+            for path in filter(is_code_file, chosen.files)
+            for module in re.findall(rb"(?:import|from) (\w+)", chosen.files[path])
+        }
+        lacking = imported - set(map(basename, chosen.files))
         for earlier in range(index + 1, len(self.attempts)):
             submission = self._load(earlier, exercise)
             label = self.attempts[earlier].label
@@ -67,12 +72,8 @@ class Entry:
                 # Sending the same files again must not make them late.
                 chosen.received = submission.received or chosen.received
                 chosen.notes.append(f"The same files were already handed in on {label}.")
-            for name in sorted(set(map(basename, submission.files)) - names):
-                module = name.removesuffix(".py").encode()
-                if name.endswith(".py") and (
-                    b"import " + module in code or module + b" im" in code
-                ):
-                    names.add(name)
-                    chosen.ambiguities.append(
-                        f"The graded attempt imports {name}, which only that of {label} holds."
-                    )
+            for name in sorted(lacking.intersection(map(basename, submission.files))):
+                lacking.remove(name)
+                chosen.ambiguities.append(
+                    f"The graded attempt imports {name}, which is only in that of {label}."
+                )

@@ -123,8 +123,6 @@ class _Walk:
             raise Refused(f"it lies inside {depth} other archives")
         if self.archives > limits.MOST_ARCHIVES:
             raise Refused(f"only {limits.MOST_ARCHIVES} archives are opened")
-        if depth:
-            self.allowance.unpack(file.size)
         folder = open_archive(file, self.allowance, self.stack)
         pending: list[Node] = [folder]
         while pending:

@@ -30,7 +30,7 @@ def match(people: Sequence[Person], identities: Sequence[Identity]) -> Matches:
         _match_by(keys, PLATFORM_NUMBERS, people, identities, matches)
     if _lists_platform_numbers(people, identities):
         _match_by(_values, PLATFORM_NUMBERS, people, identities, matches)
-    for keys in (_name, _unaccented_name, _username_and_name):
+    for keys in (_name, _unaccented_name, _username_and_name, _outer_names):
         _match_by(keys, (*PLATFORM_NUMBERS, "id", "username", "email"), people, identities, matches)
     return matches
 
@@ -60,7 +60,8 @@ def _match_by(
         for person in fitting:
             claims[person.row.line].append(identity)
     for student, fitting in candidates.items():
-        if len(fitting) == 1 and len(claims[fitting[0].row.line]) == 1:
+        alone = len(fitting) == 1 and len(claims[fitting[0].row.line]) == 1
+        if alone and keys is not _outer_names:
             matches.people[student] = fitting[0]
         elif fitting:
             matches.doubts.append(_doubt(student, fitting, claims[fitting[0].row.line]))
@@ -155,6 +156,13 @@ def _unaccented(text: str) -> str:
 
 def _unaccented_name(party: Party) -> Iterable[str]:
     return _orders(party, _unaccented)
+
+
+def _outer_names(party: Party) -> Iterable[str]:
+    """Without middle names. Too weak for a match, but enough to hold back a zero."""
+    family, _, given = party.name.partition(",")
+    words = _words(f"{given} {family}", _unaccented)
+    return [words[0] + words[-1], words[-1] + words[0]] if len(words) > 1 else words
 
 
 def _username_and_name(party: Party) -> Iterable[str]:

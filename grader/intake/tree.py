@@ -26,6 +26,7 @@ class File:
     name: str
     size: int
     open: Callable[[], IO[bytes]]  # raises Refused or OSError
+    packed: bool = False  # in an archive, so that opening it unpacks it into memory
 
     def read(self) -> bytes:
         with self.open() as stream:

@@ -13,6 +13,7 @@ from support import write_files
 from toy import RIGHT
 
 from grader.intake import limits
+from grader.intake.choice import choose
 from grader.intake.download import read_class
 from grader.intake.single import read_submission
 
@@ -116,6 +117,19 @@ def test_large_or_damaged_extras_do_not_cost_a_good_answer(tmp_path, toy):
     assert (submission.problem, list(submission.files)) == ("", ["d.csv", "talk.mp4", "toy.py"])
     assert [note.split()[0] for note in submission.notes] == ["old.zip", "big.csv"]
     assert [doubt.split()[0] for doubt in submission.ambiguities] == ["old.zip"]
+
+
+def test_an_archive_of_metadata_alone_is_missing_and_not_wrong(alone, toy):
+    choice = choose(alone("a.zip", zip_of({"metadata.yml": "", "report.pdf": "%PDF"})), toy)
+    assert choice.status == "missing"
+    assert "metadata.yml, report.pdf" in choice.message
+
+
+def test_an_inner_archive_is_refused_before_it_is_unpacked(load):
+    packed = claiming(zip_of({"toy.py": RIGHT, "in.zip": "PK"}), 600 << 20)
+    submission = load({"a.zip": packed, "b.py": ""})["a"]
+    assert submission.files == ANSWER
+    assert submission.notes == ["in.zip was not read: it unpacks to more than 512 MB."]
 
 
 def test_a_stub_does_not_hide_an_answer_that_was_not_read(load):

@@ -158,6 +158,13 @@ def test_a_username_before_the_name(roll):
     assert [who.student for who in called.absent] == ["st1"]
 
 
+@pytest.mark.parametrize("name", ["Zoë Exämple", "Zoe M. Example", "exämplezoë"])
+def test_a_middle_name_leaves_a_doubt_and_no_zero(roll, name):
+    called = roll('id,name\n1,"Exämple, Zoë Marie"\n', on("Brightspace", "5", name))
+    assert (called.absent, called.present[0].name) == ([], name)
+    assert called.ambiguous == ["5 may be Exämple, Zoë Marie (1) on line 2."]
+
+
 def test_the_classroom_roster(roll):
     text = '"identifier","github_username","github_id","name"\n"s1","Ada-X","9",""\n"s2","","",""\n'
     clone = Identity(student="ada-x", platform="repositories", identifiers={"github": "ada-x"})
