@@ -1,0 +1,108 @@
+"""Chooses which files beside the notebook go to students, and which stay with the solutions."""
+
+import ast
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from grader.authoring.importing.assignment import Prose
+from grader.authoring.importing.timeline import Step, Timeline, is_hidden
+from grader.authoring.new import OWN_MODULES
+from grader.authoring.release_files import Files, walk
+
+MOST_MEGABYTES = 200
+_LINK = re.compile(r"""\]\(<?([^)\s>]+)|\bsrc=["']([^"']+)""")
+_WRITER = re.compile(r"(.*\.)?(to_\w+|save\w*|dump|write\w*)")
+
+
+def data_files(timeline: Timeline, name: str) -> tuple[Files, Files]:
+    """Public files and private ones, by their path from the notebook. The rest is noted."""
+    assignment = timeline.assignment
+    folder = assignment.path.parent
+    prose = "\n".join(block.text for block in assignment.blocks if isinstance(block, Prose))
+    if "(attachment:" in prose:
+        assignment.notes.append("Images attached to cells were left out: save and link them.")
+    linked = {unquote(found[1] or found[2]) for found in _LINK.finditer(prose)}
+    written = _found(folder, (text for step in timeline.code for text in _written_by(step)))
+    visible = [step for step in timeline.steps if not is_hidden(step.block)]
+    # A module that only the solution imports may be the solution.
+    named = _found(folder, _named_by(visible, imports_of=[s for s in visible if not s.is_answer]))
+    every = _found(folder, _named_by(timeline.steps, imports_of=timeline.steps))
+    if assignment.public_files is None:
+        public = named - written
+        private = every - named - written
+    else:
+        public, private = _found(folder, assignment.public_files), set()
+        for listed in (*assignment.public_files, *assignment.private_files):
+            if not _found(folder, [listed]):
+                assignment.notes.append(f"{listed} is listed in the settings, but is not there.")
+    public |= _found(folder, linked, whole_folders=False) - written - private
+    private = (private | _found(folder, assignment.private_files)) - public
+    for path in sorted(every - public - private):
+        why = "the notebook writes it" if path in written else "the settings do not list it"
+        assignment.notes.append(f"{path} was not copied: {why}.")
+    for path in sorted(private):
+        assignment.notes.append(f"{path} is in solutions/, where students' code cannot read it.")
+    return _read(timeline, public, name), _read(timeline, private, name)
+
+
+def _read(timeline: Timeline, paths: set[str], name: str) -> Files:
+    files, folder = {}, timeline.assignment.path.parent
+    ours = rf"({OWN_MODULES}|{name})\.py|(readme|import)\.md|exercise\.toml|recorded\.bin"
+    for path in sorted(paths):
+        if path.startswith("../") or os.path.isabs(path):
+            why = "it lies outside the notebook's folder"
+        elif path.endswith(".ipynb"):
+            why = "a notebook may hold solutions"
+        elif re.fullmatch(ours, path, re.IGNORECASE):
+            why = "an exercise has a file of that name"
+        elif (folder / path).stat().st_size > MOST_MEGABYTES << 20:
+            why = f"it is larger than {MOST_MEGABYTES} MB"
+        else:
+            files[path] = (folder / path).read_bytes()
+            continue
+        timeline.assignment.notes.append(f"{path} was not copied: {why}.")
+    return files
+
+
+def _found(folder: Path, names: Iterable[str], whole_folders: bool = True) -> set[str]:
+    found = set()
+    for name in set(names):
+        path = Path(os.path.normpath(name))
+        if os.path.isfile(folder / path):
+            found.add(path.as_posix())
+        elif whole_folders and os.path.isdir(folder / path) and re.match(r"\w", str(path)):
+            inside = filter(Path.is_file, walk(folder / path))
+            found |= {(path / file.relative_to(folder / path)).as_posix() for file in inside}
+    return found
+
+
+def _strings(node: ast.AST) -> Iterator[str]:
+    for part in ast.walk(node):
+        if isinstance(part, ast.Constant) and isinstance(part.value, str):
+            yield part.value
+
+
+def _named_by(steps: list[Step], imports_of: list[Step]) -> Iterator[str]:
+    for step in steps:
+        yield from _strings(step.node)
+    for node in (part for step in imports_of for part in ast.walk(step.node)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            modules = (
+                [a.name for a in node.names] if isinstance(node, ast.Import) else [node.module]
+            )
+            for top in (module.partition(".")[0] for module in modules if module):
+                yield from (top, f"{top}.py")
+
+
+def _written_by(step: Step) -> Iterator[str]:
+    for call in (node for node in ast.walk(step.node) if isinstance(node, ast.Call)):
+        called, strings = ast.unparse(call.func), list(_strings(call))
+        is_opened_to_write = called.endswith("open") and {"w", "wb", "x", "a"} & set(strings)
+        if is_opened_to_write:
+            yield from strings
+        elif _WRITER.fullmatch(called):
+            direct = [*call.args, *(keyword.value for keyword in call.keywords)]
+            yield from (s for a in direct if isinstance(a, ast.Constant) for s in _strings(a))

@@ -1,0 +1,113 @@
+"""Runs a conversion in a scratch course, and takes out whatever would give a wrong mark."""
+
+import io
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, redirect_stdout
+from pathlib import Path
+
+from grader.authoring.importing.check_files import Entry
+from grader.authoring.importing.conversion import Conversion
+from grader.authoring.release_files import write_tree
+from grader.course import Course, Exercise
+from grader.errors import CourseError, UsageError
+from grader.intake.document import read_document
+from grader.intake.submission import Submission
+from grader.judge.answers import LiveAnswers
+from grader.judge.confined import ConfinedSession
+from grader.judge.judge import Judge
+from grader.judge.outcome import Outcome, run_check
+from grader.judge.panel import Panel
+from grader.judge.program import Program
+from grader.judge.session import Session
+from grader.judge.suite import PUBLIC_SEED
+from grader.sandbox.nursery import Nursery
+
+
+def try_out(conversion: Conversion) -> None:
+    """Afterwards the reference passes every check that is left, and the stub earns nothing."""
+    if not conversion.checks:
+        return
+    with tempfile.TemporaryDirectory() as folder, Panel(Course(Path(folder))) as panel:
+        trial = _Trial(conversion, panel)
+        try:
+            with redirect_stdout(io.StringIO()):
+                trial.drop_failing_code()
+                while conversion.checks and trial.drop_failing_checks():
+                    pass  # a dropped check may have left something that a later one needed
+                if conversion.checks:
+                    trial.withhold_free_points()
+        except CourseError as error:
+            cause = str(error).replace(f"{panel.course.root}/", "")
+            raise UsageError(f"{conversion.assignment.path} does not convert: {cause}") from None
+
+
+class _Trial:
+    def __init__(self, conversion: Conversion, panel: Panel) -> None:
+        self.conversion, self.course = conversion, panel.course
+        self._write()
+        self.nursery: Nursery = panel.nursery(conversion.name)
+
+    def _write(self) -> Exercise:
+        for top in ("exercises", "solutions"):
+            shutil.rmtree(self.course.root / top / self.conversion.name, ignore_errors=True)
+        write_tree(self.course.root, self.conversion.files())
+        return self.course.exercise(self.conversion.name)
+
+    @contextmanager
+    def _reference_in_sandbox(self, exercise: Exercise) -> Iterator[ConfinedSession]:
+        program = Program(read_document(exercise.stub.name, exercise.reference.read_bytes()))
+        data = self.conversion.public_data
+        with closing(ConfinedSession(self.nursery, exercise, program, data)) as session:
+            session.load()
+            yield session
+
+    def drop_failing_code(self) -> None:
+        steps = self.conversion.programs.reference()[1]
+        with self._reference_in_sandbox(self._write()) as session:
+            for note in session.program.notes:
+                if note.location and (step := steps[note.location.line - 1]):
+                    self.conversion.dropped[step] = note.message
+
+    def drop_failing_checks(self) -> bool:
+        exercise = self._write()
+        judge = Judge(exercise)
+        # A check that fails for a student is run on the reference inside the judge as well.
+        with self._reference_in_sandbox(exercise) as session:
+            failures = self._failures(judge, session)
+        assert isinstance(judge.answers, LiveAnswers)
+        failures = failures or self._failures(judge, judge.answers.session())
+        for entry, outcome in failures:
+            self.conversion.give_up(entry.tests[0], f"the solution fails it: {_why(outcome)}")
+        return bool(failures)
+
+    def _failures(self, judge: Judge, session: Session) -> list[tuple[Entry, Outcome]]:
+        entries = {entry.name: entry for entry in self.conversion.entries}
+        tasks = list(judge.exercise.tasks)
+        checks = sorted(judge.checks, key=lambda check: (check.hidden, tasks.index(check.task)))
+        outcomes = [run_check(c, session, judge.answers.reference, PUBLIC_SEED) for c in checks]
+        failures = [(entries[o.check.item.name], o) for o in outcomes if not o.passed]
+        return [(entry, o) for entry, o in failures if len(entry.tests) == 1] or failures[:1]
+
+    def withhold_free_points(self) -> None:
+        exercise = self._write()
+        stub = Submission(student="stub", files={exercise.stub.name: exercise.stub.read_bytes()})
+        record = Judge(exercise).grade(stub, self.nursery)
+        if record.staff.fault:
+            raise CourseError(record.staff.fault)
+        earning = {
+            c.id.split("/")[1] for task in record.result.tasks for c in task.checks if c.score
+        }
+        for entry in self.conversion.entries:
+            for test in entry.tests if entry.name in earning else ():
+                self.conversion.give_up(test, "the untouched stub passes it", keep_check=True)
+
+
+def _why(outcome: Outcome) -> str:
+    facts = [outcome.message]
+    if evidence := outcome.evidence:
+        facts += [evidence.error, evidence.difference]
+        facts += [f"Expected {evidence.expected}, got {evidence.actual}."] * bool(evidence.expected)
+    text = " ".join(" ".join(filter(None, facts)).split())
+    return text.partition(" Staff can raise")[0][:300].rstrip(".")

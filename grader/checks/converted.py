@@ -1,0 +1,103 @@
+"""What the checks that `grade import` writes need, to behave as their notebook cells did."""
+
+import ast
+import functools
+import io
+import random
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import Any
+
+import numpy as np
+
+from grader.checks.failure import Mismatch, fail, partial_credit, require
+
+Check = Callable[..., None]
+_NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:u?int|float|str_)\d*\(([^()]*)\))")
+_SPACE = re.compile(r"""('[^'\n]*'|"[^"\n]*")|\s+""")  # in a string, it counts
+
+
+def notebook_cell(on_failure: str = "") -> Callable[[Check], Check]:
+    """The check and the student's code print to one private stream, and draws repeat."""
+
+    def decorate(check: Check) -> Check:
+        @functools.wraps(check)
+        def run(student: Any, **fixtures: Any) -> None:
+            random.seed(0)
+            np.random.seed(0)
+            try:
+                with redirect_stdout(io.StringIO()), _echoing(student._link):
+                    check(student, **fixtures)
+            except AssertionError as error:
+                if not on_failure:
+                    raise
+                if isinstance(error, Mismatch):
+                    error.message = on_failure
+                    raise
+                raise Mismatch(on_failure, difference=str(error)[:1000]) from error
+
+        return run
+
+    return decorate
+
+
+@contextmanager
+def _echoing(link: Any) -> Iterator[None]:
+    exchange = link.exchange
+
+    def echo(question: Any) -> Any:
+        reply = exchange(question)
+        sys.stdout.write(reply.printed)
+        return reply
+
+    link.exchange = echo
+    try:
+        yield
+    finally:
+        link.exchange = exchange
+
+
+def expect_shown(value: Any, saved: str) -> None:
+    """Fail unless a notebook would show `value` as `saved`."""
+    wanted = _plain(saved)
+    shown = _plain(repr(value))
+    if shown == wanted or (shown, wanted) in (("1", "True"), ("0", "False")):  # as in doctest
+        return
+    expected: Any = saved
+    with suppress(ValueError, SyntaxError, TypeError):
+        expected = ast.literal_eval(wanted)
+        if isinstance(expected, dict | set) and type(value) is type(expected) and value == expected:
+            return  # the order in which these are shown means nothing
+        if shown == _plain(repr(expected)):  # IPython breaks long lists into lines
+            return
+    fail("The value is not the expected one.", expected=expected, actual=value)
+
+
+def _plain(text: str) -> str:
+    """Without the layout, and the same under NumPy 1 and 2."""
+    text = _NUMPY_SCALAR.sub(lambda found: found[1] or found[2], text).strip()
+    return _SPACE.sub(lambda found: found[1] or " ", text)
+
+
+def expect_printed(saved: str) -> None:
+    """Fail unless the check has printed this so far. Space at the end of a line is free."""
+    assert isinstance(sys.stdout, io.StringIO), "expect_printed needs @notebook_cell()"
+    printed = sys.stdout.getvalue()
+    lines = [[line.rstrip() for line in text.rstrip().split("\n")] for text in (printed, saved)]
+    require(lines[0] == lines[1], "The printed text is wrong.", expected=saved, actual=printed)
+
+
+def expect_unchanged(student: Any) -> None:
+    """Fail if a call has changed an argument, of which the check holds only the original."""
+    changed = any(step.changed for step in student._link.steps)
+    require(not changed, "The call changed one of its arguments. Work on a copy.")
+
+
+def award(value: Any, points: float) -> None:
+    """nbgrader's rule for a cell's last value: a number from 0 to `points` is the mark."""
+    if isinstance(value, int | float | np.number) and not isinstance(value, bool) and value >= 0:
+        require(value <= points + 1e-9, "The test gave more points than it is worth.")
+        share = 1.0 if value >= points - 1e-9 else float(value / points)
+        partial_credit(share, "The test gave only a part of its points.")

@@ -1,0 +1,40 @@
+import re
+from pathlib import Path
+
+import click
+
+from grader.authoring.importing.conversion import Conversion
+from grader.authoring.importing.reading import read_assignment
+from grader.authoring.importing.report import report_on
+from grader.authoring.importing.trial import try_out
+from grader.authoring.new import add_exercise, place_for
+from grader.cli.options import course_option
+from grader.cli.root import COMMANDS
+from grader.course import Course
+from grader.errors import UsageError
+from grader.reports.plain import printable
+
+
+@click.command()
+@click.argument("notebook", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--name", help="The new exercise's name. Default: the notebook's.")
+@course_option
+def convert(notebook: Path, name: str | None, course: Course) -> None:
+    """Make an exercise from an nbgrader or Otter source NOTEBOOK. This runs its code."""
+    assignment = read_assignment(notebook)
+    if name is None:
+        name = re.sub(r"[^A-Za-z0-9]+", "_", notebook.stem).strip("_")
+        name = name if name[:1].isalpha() else f"exercise_{name}".rstrip("_")
+    try:
+        exercise = place_for(course, name, COMMANDS)
+    except UsageError as error:
+        raise UsageError(f"{error} (--name sets the exercise's name.)") from None
+    conversion = Conversion(assignment, name)
+    try_out(conversion)
+    report = report_on(conversion)
+    click.echo(printable(report))
+    if not conversion.checks:
+        raise UsageError(f"{notebook} has no test that converts. Nothing was written.")
+    add_exercise(exercise, conversion.files() | {f"solutions/{name}/IMPORT.md": report.encode()})
+    click.echo(f"Wrote exercises/{name} and solutions/{name}, with this report as IMPORT.md.")
+    click.echo(f"Read the stub and the statement, then run `grade verify {name}`.")
