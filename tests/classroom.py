@@ -85,9 +85,10 @@ def call(*arguments, expect=0):
     return output
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, run=None, seconds=90):
     deadline = time.monotonic() + seconds
     while not condition():
+        assert run is None or run.poll() is None, run.stdout.read()
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
 

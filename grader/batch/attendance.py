@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from grader.course import Exercise
-from grader.intake.download import Download, Entry
+from grader.intake.download import Download
+from grader.intake.entry import Entry
 from grader.intake.identity import Identity
 from grader.intake.people import Person
 from grader.intake.submission import Submission
@@ -27,6 +28,17 @@ class Attendee:
 class Attendance:
     attendees: list[Attendee]
     remarks: list[str]
+
+    def successor(self, absentee: Identity) -> str | None:
+        """A roster may lack the platform's number, so handing in can give a student a new id."""
+        known = absentee.identifiers.items()
+        found = [
+            attendee.student
+            for attendee in self.attendees
+            if known <= attendee.identity.identifiers.items()
+            and (known or absentee.name == attendee.identity.name != "")
+        ]
+        return found[0] if len(found) == 1 else None
 
 
 def call_class(

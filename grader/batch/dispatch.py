@@ -16,7 +16,6 @@ from grader.course import Exercise
 from grader.errors import GradeError
 from grader.gradebook.outputs import Outputs
 
-MOST_DEATHS = 8  # in a row: then it is the machine, not a submission
 SAMPLED = 4  # submissions whose imports stand for the class's
 _IMPORT = re.compile(rb'(?:^|")(?:import|from) ([\w.]+)', re.MULTILINE)
 
@@ -35,7 +34,6 @@ def _exchange(
     advance: Callable[[], None],
 ) -> None:
     running: dict[Future[bytes], tuple[Plan, Attendee, Job]] = {}
-    deaths = 0
     while True:
         # One job in hand for each worker, so that none waits while an outcome is written.
         for plan, attendee, job in islice(waiting, max(0, 2 * pool.width() - len(running))):
@@ -47,10 +45,7 @@ def _exchange(
             reply = decode_reply.decode(future.result())
             if isinstance(reply, Refused):
                 raise GradeError(reply.reason)
-            deaths = deaths + 1 if isinstance(reply, Died) else 0
             if isinstance(reply, Died):
-                if deaths == MOST_DEATHS:
-                    raise GradeError(f"{reply.cause} So it did on the {deaths - 1} before it.")
                 reply = _as_fault(reply, plan.exercise, job)
             plan.keep(attendee, job, reply, outputs)
             advance()

@@ -1,18 +1,19 @@
 """Compares a download with the gradebook, for one exercise, and keeps the outcomes."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec.structs import replace
 
-from grader.batch.attendance import Attendee, call_class
+from grader.batch.attendance import Attendance, Attendee, call_class
 from grader.batch.keys import key_of, work_of
 from grader.batch.protocol import Graded, Job
 from grader.course import Exercise
 from grader.gradebook.book import Gradebook
 from grader.gradebook.layout import exercise_folder, student_files
-from grader.gradebook.marks import ClassTerms, in_force
+from grader.gradebook.marks import ClassTerms, carry_rulings, in_force
 from grader.gradebook.outputs import Outputs
-from grader.gradebook.rows import Receipt, Sheet, Standing
+from grader.gradebook.rows import Grading, Receipt, Sheet, Standing
 from grader.gradebook.snapshot import snapshot_of
 from grader.gradebook.terms import settle
 from grader.intake.download import Download
@@ -40,28 +41,17 @@ class Plan:
         if earlier is None or earlier.basis != basis:
             book.put_snapshot(exercise.name, snapshot_of(exercise))
         book.put_exercise(exercise.name, self._sheet)
-        self._terms = ClassTerms(book, exercise.name, self._sheet)
+
+    @cached_property
+    def _terms(self) -> ClassTerms:
+        return ClassTerms(self._book, self._name, self._sheet)
 
     def survey(self, download: Download, roster: list[Person] | None, prune: bool) -> None:
         """Finds who is `due`: new, changed, or last met with a grader fault."""
-        # A download of the late work alone must not take away everybody else's marks.
-        handed_in = [
-            standing.identity
-            for standing, grading in self._before.values()
-            if not prune and (grading.summary.work or grading.summary.status is Status.UNREADABLE)
-        ]
-        attendance = call_class(download, roster, handed_in)
+        earlier = [s.identity for s, grading in self._before.values() if _handed_in(grading)]
+        attendance = call_class(download, roster, [] if prune else earlier)
         self._sheet.remarks = attendance.remarks
-        kept = {identity.student for identity in handed_in}
-        kept |= set() if prune else {r.student for r in in_force(self._book, self._name).values()}
-        for student in sorted(self._before.keys() - {a.student for a in attendance.attendees}):
-            standing, last = self._before[student]
-            if student in kept:
-                standing = replace(standing, absent=True)
-                self._book.put_standing(self._name, student, last.id, standing)
-            else:
-                self._book.drop_standing(self._name, student)
-                self.dropped.append(student)
+        self._settle_vanished(attendance, prune)
         for attendee in attendance.attendees:
             submission = attendee.load(self.exercise)
             before, grading = self._before.get(attendee.student, (None, None))
@@ -113,6 +103,21 @@ class Plan:
                     moves.append((student, before, now))
         return moves
 
+    def _settle_vanished(self, attendance: Attendance, prune: bool) -> None:
+        """A download of the late work alone must not take away everybody else's marks."""
+        decided = {ruling.student for ruling in in_force(self._book, self._name).values()}
+        for student in sorted(self._before.keys() - {a.student for a in attendance.attendees}):
+            standing, grading = self._before[student]
+            if not _handed_in(grading) and (successor := attendance.successor(standing.identity)):
+                carry_rulings(self._book, self._name, student, successor)
+                self._book.drop_standing(self._name, student)
+            elif not prune and (_handed_in(grading) or student in decided):
+                standing = replace(standing, absent=True)
+                self._book.put_standing(self._name, student, grading.id, standing)
+            else:
+                self._book.drop_standing(self._name, student)
+                self.dropped.append(student)
+
     def _standing(self, attendee: Attendee, submission: Submission) -> Standing:
         before = self._before.get(attendee.student)
         return Standing(
@@ -127,3 +132,7 @@ class Plan:
         if work and (submission.received or late is not None) and receipt not in known:
             self._book.add_receipt(self._name, attendee.student, work, receipt)
             known.append(receipt)
+
+
+def _handed_in(grading: Grading) -> bool:
+    return bool(grading.summary.work) or grading.summary.status is Status.UNREADABLE

@@ -86,24 +86,29 @@ def _leave(folder: str, code: int) -> NoReturn:
 
 
 def _serve(setup: Setup, folder: Path, inbox: _Inbox, replies: IO[bytes]) -> None:
-    refusal = _wrong_versions(setup)
-    course = Course(folder) if refusal else _course(setup, folder)
-    private = [Path(path) for path in setup.private]
-    with Panel(course, private=private, must_confine=setup.must_confine) as panel:
-        refusal = refusal or _warm_up(panel, setup)
-        exercises = {} if refusal else {name: course.exercise(name) for name in setup.exercises}
+    with contextlib.ExitStack() as stack:
+        refusal = None
+        try:
+            _check_versions(setup)
+            course, private = _course(setup, folder), map(Path, setup.private)
+            panel = Panel(course, private=private, must_confine=setup.must_confine)
+            _warm_up(stack.enter_context(panel), setup)
+            exercises = {name: course.exercise(name) for name in setup.exercises}
+        except GradeError as error:
+            refusal = Refused(str(error))
+        except Exception:  # no submission is to blame, so none is given a fault
+            refusal = Refused(f"A grading process cannot start:\n{traceback.format_exc()}")
         while message := inbox.take(setup.idle_seconds):
             job = msgspec.msgpack.decode(message, type=Job)
             send(replies, encode(refusal or _grade(panel, exercises[job.exercise], job)))
 
 
-def _wrong_versions(setup: Setup) -> Refused | None:
-    if not setup.grader:
-        return None
-    from grader.batch.keys import grader_identity, mismatch
+def _check_versions(setup: Setup) -> None:
+    if setup.grader:
+        from grader.batch.keys import grader_identity, mismatch
 
-    reason = mismatch(setup.grader, grader_identity(), "A worker")
-    return Refused(reason) if reason else None
+        if reason := mismatch(setup.grader, grader_identity(), "A worker"):
+            raise GradeError(reason)
 
 
 def _course(setup: Setup, folder: Path) -> Course:
@@ -113,7 +118,7 @@ def _course(setup: Setup, folder: Path) -> Course:
     return unpack_course(setup.course, folder)
 
 
-def _warm_up(panel: Panel, setup: Setup) -> Refused | None:
+def _warm_up(panel: Panel, setup: Setup) -> None:
     """The warm parents import their libraries while this process collects the first checks."""
     nurseries = {panel.nursery(name) for name in setup.exercises}
     for nursery in nurseries:
@@ -122,14 +127,9 @@ def _warm_up(panel: Panel, setup: Setup) -> Refused | None:
         panel.judge(setup.exercises[0])
     gc.freeze()
     for nursery in nurseries if setup.must_confine else ():
-        try:
-            guards = nursery.confinement()
-        except (GradeError, OSError) as error:
-            return Refused(f"The sandbox cannot start: {error} `grade doctor` may show why.")
-        if not is_confined(guards):
+        if not is_confined(guards := nursery.confinement()):
             machine = "this machine" if isinstance(setup.course, str) else "a worker"
-            return Refused(UNCONFINED.format(machine=machine, guards=", ".join(guards) or "none"))
-    return None
+            raise GradeError(UNCONFINED.format(machine=machine, guards=", ".join(guards) or "none"))
 
 
 def _grade(panel: Panel, exercise: Exercise, job: Job) -> Graded:

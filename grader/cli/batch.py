@@ -110,7 +110,10 @@ def _summary(outcome: Outcome) -> Iterator[str]:
         yield "  Marks that moved, before decisions:"
         for student, before, after in outcome.moves:
             yield f"    {student}: {format_points(before)} -> {format_points(after)}"
-    reasons = [(mark.student, reasons_for(mark, outcome.sheet)) for mark in marks]
+    reasons = [
+        (f"{mark.student} {mark.identity.name}".rstrip(), reasons_for(mark, outcome.sheet))
+        for mark in marks
+    ]
     for reason in (Reason.UNREADABLE, Reason.DOUBT, Reason.ABSENT, Reason.MISSING):
         found = [f"{who}: {why[reason]}".rstrip(": ") for who, why in reasons if reason in why]
         yield from _listed(reason, found)

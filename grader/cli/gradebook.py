@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.options import FOLDER
+from grader.errors import UsageError
 from grader.gradebook import history as events
 from grader.gradebook.book import Gradebook
 from grader.gradebook.outputs import Outputs
@@ -19,7 +20,7 @@ def report(folder: Path) -> None:
     """Write again, from the gradebook in DIR, any file that is absent or out of date."""
     with Gradebook.edit(folder) as book:
         if not publish(book, Outputs(book)):
-            book.choose_exercise(None)
+            raise UsageError(f"{folder} holds no marks yet. Run `grade batch` first.")
     click.echo(printable(f"Report: {folder / 'index.html'}"))
 
 

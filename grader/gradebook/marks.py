@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
@@ -34,6 +34,17 @@ class Mark(Settlement, kw_only=True):
 def in_force(book: Gradebook, exercise: str) -> dict[tuple[str, str, str], Ruling]:
     latest = {ruling.subject: ruling for _, _, ruling in book.rulings(exercise)}
     return {subject: ruling for subject, ruling in latest.items() if not ruling.cleared}
+
+
+def carry_rulings(book: Gradebook, exercise: str, old: str, new: str) -> None:
+    """Move a student's decisions to their new id. Any that it has already are the later ones."""
+    rulings = in_force(book, exercise)
+    for ruling in rulings.values():
+        if ruling.student == old:
+            by = f"grade batch ({old} is now {new})"
+            if (moved := replace(ruling, student=new)).subject not in rulings:
+                book.add_ruling(exercise, moved, by)
+            book.add_ruling(exercise, replace(ruling, cleared=True), by)
 
 
 class ClassTerms:
@@ -72,8 +83,10 @@ def current_marks(book: Gradebook, exercise: str) -> list[Mark]:
         settled = settle(grading.summary, terms.of(student, grading.summary.work))
         settled.concerns += terms.concerns[student]
         feedback = book.folder / student_files(folder, student).feedback
-        own = {"student": student, "standing": standing, "grading": grading, "feedback": feedback}
-        marks.append(Mark(**asdict(settled) | own))
+        own = asdict(settled)
+        marks.append(
+            Mark(student=student, standing=standing, grading=grading, feedback=feedback, **own)
+        )
     return marks
 
 

@@ -20,6 +20,8 @@ def render_files(
     result = replace(
         record.result, score=settled.score, max_score=settled.max_score, decisions=settled.decisions
     )
+    if record.result.score is None and settled.score is not None:
+        result.message = "The grader could not mark this, so staff have set the mark."
     record = replace(record, result=result)
     own, staff = (render_page(record, exercise, staff=staff).encode() for staff in (False, True))
     return result.to_json(), own, staff

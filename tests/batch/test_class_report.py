@@ -85,11 +85,11 @@ def test_search_sort_filter_and_links(browser, lecture):
         assert len(column(page, 1)) == 3
         page.check("#flagged")
         assert column(page, 1) == ["a#b %é"]
-        for link, folder in (("page", "feedback"), ("staff view", "staff")):
-            with visit(browser, lecture.out / "index.html") as fresh:
-                fresh.locator("#students").get_by_role("link", name=link).first.click()
-                assert f"/{folder}/a%23b" in fresh.url
-                assert "a#b %é" in fresh.title()
+        links = page.locator("#students tbody a")
+        assert links.first.get_attribute("href") == "feedback/a%23b%20%25%C3%A9.html"
+        links.last.click()
+        assert "/staff/" in page.url
+        assert "a#b %é" in page.title()
 
 
 def test_two_thousand_students_are_all_searched_though_few_are_drawn(browser, lecture, tmp_path):

@@ -81,7 +81,7 @@ def test_a_cluster_gives_the_files_of_a_local_run_though_a_worker_is_killed(tmp_
     assert (run.returncode, answers(), room.finished()) == (3, [], 0)
 
     run = room.start("--scheduler", cluster.address, env=cluster.env)
-    wait_until(lambda: any(tmp_path.glob("waiting-*")))
+    wait_until(lambda: any(tmp_path.glob("waiting-*")), run)
     assert {folder.stat().st_mode & 0o777 for folder in answers()} == {0o700}
     victim = psutil.Process(int(next(tmp_path.glob("waiting-*")).name.partition("-")[2]))
     assert victim.pid in [worker.pid for worker in cluster.workers]

@@ -153,3 +153,16 @@ def test_only_a_fresh_decision_confirms_a_mark_for_changed_work(room):
     assert "before the submission changed" in room.rows()["s002"]["notes"]
     room.decide("override", "s002", 7, "--reason", "Appeal")
     assert room.rows()["s002"]["notes"] == ""
+
+
+def test_an_extension_follows_a_student_whose_id_changes_on_handing_in(tmp_path):
+    room = Classroom(tmp_path, {"41-88 - Ann Exämple - Oct 24, 2026 905 AM/toy.py": RIGHT})
+    roster = tmp_path / "roster.csv"
+    roster.write_text("id,name\n0701,Ann Exämple\n0702,Zoë Exämple\n", encoding="utf-8")
+    room.batch("--roster", roster)
+    room.decide("deadline", BERLIN, "--penalty", "1")
+    room.decide("extension", "0702", "2026-10-26 20:00 Europe/Berlin")
+    write_files(room.source, {"42-88 - Zoë Exämple - Oct 27, 2026 905 AM/toy.py": RIGHT})
+    room.batch("--roster", roster)
+    assert room.scores() == {"41": "9", "42": "8"}
+    assert "0702 is now 42" in call("history", room.out, "42")

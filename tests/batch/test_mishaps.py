@@ -46,7 +46,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(tmp_path, sent):
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    wait_until(lambda: room.finished() == 3 and any(tmp_path.glob("waiting-*")))
+    wait_until(lambda: room.finished() == 3 and any(tmp_path.glob("waiting-*")), run)
     family = psutil.Process(run.pid).children(recursive=True)
     assert len(family) >= 3  # a worker, its warm parent and a student
     os.killpg(run.pid, sent)
@@ -73,12 +73,13 @@ def test_a_dying_worker_costs_at_most_a_fault_which_is_retried(tmp_path):
     room.decide("override", "s002", 9, "--reason", "Marked by reading")
     assert "1 graded now, 2 unchanged" in room.batch()
     assert room.result("s002")["score"] == 9
+    assert "not a mark" not in room.page("s002")
 
 
 def test_two_runs_on_one_folder_take_turns(tmp_path):
     room = Classroom(tmp_path, CLASS | {"s004.py": cued(WAIT)}, stage(tmp_path))
     first = room.start()
-    wait_until(lambda: any(tmp_path.glob("waiting-*")))
+    wait_until(lambda: any(tmp_path.glob("waiting-*")), first)
     second = room.start()
     assert "Waiting for another command" in second.stdout.readline()
     (tmp_path / "go").touch()
@@ -149,3 +150,12 @@ def test_without_confinement_nothing_is_graded_unless_the_risk_is_accepted(room,
         assert [mark.score for mark in final_marks(book, "toy")] == [9, 6, 6]
     room.batch("--unconfined")
     assert room.scores()["s002"] == "9"
+
+
+def test_a_worker_that_cannot_start_takes_no_mark_away(room, monkeypatch):
+    broken = "import sys\nsys.modules['pytest'] = None\n"
+    write_files(room.root, {"site/sitecustomize.py": broken, "class/s002.py": RIGHT})
+    monkeypatch.setenv("PYTHONPATH", str(room.root / "site"), prepend=os.pathsep)
+    before = room.files()
+    assert "A grading process cannot start" in room.batch(expect=3)
+    assert room.files() == before
