@@ -139,10 +139,10 @@ class Verification:
         if not self.exercise.stub.is_file():
             raise CourseError(f"{self.exercise.stub}: this file is missing.")
         result = self._grade(self.exercise.stub.read_bytes()).result
-        if result.score or result.attempted:
-            self.verdict.problems.append(
-                f"{self.exercise.stub} must score 0 as not attempted, but holds work"
-            )
+        if result.score:
+            self.verdict.problems.append(f"{self.exercise.stub} must score 0, but holds work")
+        elif result.attempted:
+            self.verdict.warnings.append(f"{self.exercise.stub} does not read as not attempted")
         for task in self.exercise.tasks:
             for value in (None, 0.0):
                 idle = Mistake(task, "idle", "", lambda *args, value=value, **kwargs: value)

@@ -1,9 +1,12 @@
 """Imports a course's trusted code: checks, probes, pictures, references and mistakes."""
 
 import hashlib
+import os
+import random
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
@@ -11,6 +14,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from grader.course.layout import Exercise
+from grader.course.workplace import Workplace
 from grader.errors import CourseError
 
 _PREFIX = "_exercise_"
@@ -41,20 +45,50 @@ def _package_name(exercise: Exercise) -> str:
     return _PREFIX + hashlib.sha256(bytes(exercise.public)).hexdigest()[:12]
 
 
-def load_module(exercise: Exercise, path: Path) -> ModuleType:
-    """An exercise's two folders form one package, so `from . import reference` works in both."""
+def _package(exercise: Exercise) -> ModuleType:
     name = _package_name(exercise)
     if name not in sys.modules:
         package = sys.modules[name] = ModuleType(name)
         package.__path__ = [str(exercise.private), str(exercise.public)]
+        vars(package)["__workplace__"] = Workplace(exercise)
+    return sys.modules[name]
+
+
+def workplace_of(exercise: Exercise) -> Workplace:
+    workplace: Workplace = _package(exercise).__workplace__
+    return workplace
+
+
+def load_module(exercise: Exercise, path: Path) -> ModuleType:
+    """An exercise's two folders form one package, so `from . import reference` works in both."""
+    name = f"{_package(exercise).__name__}.{path.stem}"
+    if name in sys.modules:
+        return sys.modules[name]
     if _Finder not in sys.meta_path:
         sys.meta_path.insert(0, _Finder)
     if not path.is_file():
         raise CourseError(f"{path}: this file is missing.")
     try:
-        return import_module(f"{name}.{path.stem}")
+        with workplace_of(exercise).entered(), _as_in_the_sandbox():
+            return import_module(name)
     except (Exception, SystemExit) as error:
         raise course_error(exercise, error, path) from error
+
+
+@contextmanager
+def _as_in_the_sandbox() -> Iterator[None]:
+    """Seeded and without a screen, so that a reference's variables come out the same in both."""
+    import numpy as np
+
+    states = random.getstate(), np.random.get_state()  # a student's live notebook shares them
+    random.seed(0)
+    np.random.seed(0)
+    os.environ.setdefault("MPLBACKEND", "agg")
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
 
 
 def forget_modules(exercise: Exercise) -> None:

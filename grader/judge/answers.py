@@ -1,10 +1,10 @@
 """What the judge knows to be right: from the solutions, or from a handout's recording of them."""
 
+import functools
 import inspect
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeVar
@@ -14,15 +14,15 @@ import msgspec
 from grader.checks.declarations import Mistake, Probe
 from grader.checks.failure import InvalidCredit
 from grader.course import Exercise
-from grader.course.modules import course_error, load_module
+from grader.course.modules import course_error, load_module, workplace_of
 from grader.errors import CourseError
-from grader.judge.catalogue import Catalogue, Known, has_values
+from grader.judge.catalogue import Catalogue, Known
 from grader.judge.helper_tape import HelperTape
 from grader.judge.local import LocalSession
 from grader.judge.outcome import run_check
 from grader.judge.reference import Reference
 from grader.judge.session import Session
-from grader.judge.signature import Signature, take_signature
+from grader.judge.signature import LazySignature, Signature, take_signature
 from grader.judge.suite import PUBLIC_SEED, CheckItem
 from grader.judge.tape import Taped
 from grader.result import Diagnosis
@@ -74,7 +74,7 @@ class Answers(ABC):
         with warnings.catch_warnings(action="ignore"), session.attempt(share) as student:
             return str(self._picture(student).svg())
 
-    @cached_property
+    @functools.cached_property
     def _picture(self) -> Any:
         module = load_module(self.exercise, self.exercise.picture)
         if not hasattr(module, "picture"):
@@ -112,7 +112,9 @@ class LiveAnswers(Answers):
     def session(self, mistake: Mistake | None = None) -> LocalSession:
         """The reference, or the reference with one task overridden."""
         override = {mistake.task: mistake.implementation} if mistake else {}
-        return LocalSession(SimpleNamespace(**self._names | override), self.exercise.rules)
+        session = LocalSession(SimpleNamespace(**self._names | override), self.exercise.rules)
+        session.workplace = workplace_of(self.exercise)
+        return session
 
     def mistakes(self) -> list[Mistake]:
         return self._declared(self.exercise.mistakes, Mistake)
@@ -122,10 +124,14 @@ class LiveAnswers(Answers):
 
     def catalogue(self, task: str) -> Catalogue:
         if task not in self._catalogues:
+            probes = self.probes(task)
             known = [
-                Known(Diagnosis(id=mistake.id, message=mistake.message), signature)
+                Known(
+                    Diagnosis(id=mistake.id, message=mistake.message),
+                    LazySignature(probes, functools.partial(self.session, mistake)),
+                )
                 for mistake in self.mistakes()
-                if mistake.task == task and has_values(signature := self.signature(task, mistake))
+                if mistake.task == task
             ]
             self._catalogues[task] = Catalogue(self.signature(task), known)
         return self._catalogues[task]
@@ -158,7 +164,7 @@ class LiveAnswers(Answers):
             raise CourseError(f"{cause} (The reference itself fails {check.item.name}.)")
 
     def record(self, checks: list[CheckItem]) -> Recording:
-        recording = Recording({}, {task: self.catalogue(task) for task in self.exercise.tasks})
+        recording = Recording({}, {t: self.catalogue(t).in_full() for t in self.exercise.tasks})
         for check in checks:
             if not check.hidden:
                 self._must_pass(check, Taped(recording.tape, self.reference), PUBLIC_SEED)

@@ -1,5 +1,8 @@
 """Recognises a known mistake by behaviour alone."""
 
+from collections.abc import Iterable, Sequence
+from typing import Any
+
 from msgspec import Struct
 
 from grader.judge.signature import BROKEN, Signature, alike
@@ -8,7 +11,7 @@ from grader.result import Diagnosis
 
 class Known(Struct):
     diagnosis: Diagnosis
-    signature: Signature
+    signature: Sequence[Any]
 
 
 class Catalogue(Struct):
@@ -21,27 +24,34 @@ class Catalogue(Struct):
         """The one mistake that behaves like this. With none, or two, nothing is said."""
         if self.is_right(signature) or not has_values(signature):
             return None
-        found = self.matches(signature)
-        if not found:
-            found = {k.diagnosis for k in self.known if self._fits_between_crashes(signature, k)}
+        found = self.matches(signature) or self._matches_between_crashes(signature)
         return found.pop() if len(found) == 1 else None
 
     def is_right(self, signature: Signature) -> bool:
         return alike(signature, self.right)
 
     def matches(self, signature: Signature) -> set[Diagnosis]:
-        return {known.diagnosis for known in self.known if alike(signature, known.signature)}
+        return {known.diagnosis for known in self._fitting(signature, range(len(signature)))}
 
-    def _fits_between_crashes(self, signature: Signature, known: Known) -> bool:
+    def in_full(self) -> "Catalogue":
+        """With every reading taken, so that it can be recorded."""
+        return Catalogue(self.right, [Known(k.diagnosis, list(k.signature)) for k in self.known])
+
+    def _matches_between_crashes(self, signature: Signature) -> set[Diagnosis]:
         """A second bug that crashes a few edge cases need not hide the first."""
-        readings = zip(signature, known.signature, self.right, strict=True)
-        rest = [(seen, wrong, right) for seen, wrong, right in readings if seen != BROKEN]
-        telling = sum(not alike(wrong, right) for _, wrong, right in rest)
-        return (
-            3 * len(rest) >= 2 * len(signature)
-            and telling >= 3
-            and all(alike(seen, wrong) for seen, wrong, _ in rest)
-        )
+        rest = [index for index, reading in enumerate(signature) if reading != BROKEN]
+        telling = sum(not alike(signature[index], self.right[index]) for index in rest)
+        if 3 * len(rest) < 2 * len(signature) or telling < 3:
+            return set()
+        return {known.diagnosis for known in self._fitting(signature, rest)}
+
+    def _fitting(self, signature: Signature, indices: Iterable[int]) -> list[Known]:
+        wrong_first = sorted(indices, key=lambda i: alike(signature[i], self.right[i]))
+        return [
+            known
+            for known in self.known
+            if all(alike(signature[index], known.signature[index]) for index in wrong_first)
+        ]
 
 
 def has_values(signature: Signature) -> bool:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from grader.checks.failure import InvalidCredit
 from grader.course import Exercise
 from grader.course.layout import OPEN_SEED
-from grader.course.modules import course_error, forget_modules
+from grader.course.modules import course_error, forget_modules, workplace_of
 from grader.intake.choice import choose, files_beside
 from grader.intake.document import Document
 from grader.intake.submission import Submission
@@ -75,6 +75,7 @@ class Judge:
         """The document, loaded in the sandbox beside these files and the exercise's data."""
         program = Program(document)
         session = ConfinedSession(nursery, self.exercise, program, self._data | files, must_confine)
+        session.workplace = workplace_of(self.exercise)
         with closing(session):
             session.load()
             yield session

@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from grader.course import Rules
+from grader.course.workplace import Workplace
 from grader.judge import halts
 from grader.judge.link import Link, Student
 from grader.judge.program import Program
@@ -27,6 +28,7 @@ class Session(ABC):
         self.printed = ""
         self.helpers_called: set[str] = set()
         self.link = Link(self._ask)
+        self.workplace: Workplace | None = None  # where the checks themselves run
         self._wanted: dict[str, Callable[..., Any] | None] = {}
         self._serving: dict[str, Callable[..., Any] | None] = {}
 
@@ -57,7 +59,8 @@ class Session(ABC):
                 if self._wanted or self._serving:
                     self._switch_helpers()
                 self.printed = ""
-                yield Student(self.link)
+                with self.workplace.entered() if self.workplace else nullcontext():
+                    yield Student(self.link)
             except WireError:
                 raise halts.garbled() from None
             except Exception:

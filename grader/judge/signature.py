@@ -1,9 +1,11 @@
 """What a solution does on a task's probes, as plain data that can be recorded and compared."""
 
+import functools
 import hashlib
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +29,25 @@ def take_signature(probes: list[Probe], session: Session, share: float = 1) -> S
             return [_reading(p, student, case) for p in probes for case in p.cases]
     except Halt:
         return None
+
+
+class LazySignature(Sequence[Any]):
+    """Takes each reading when it is first asked for. One or two rule out most known mistakes."""
+
+    def __init__(self, probes: list[Probe], open_session: Callable[[], Session]) -> None:
+        self._cases = [(probe, case) for probe in probes for case in probe.cases]
+        self._session = functools.cache(open_session)
+        self._readings: dict[int, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self._cases)
+
+    def __getitem__(self, index: Any) -> Any:
+        if index not in self._readings:
+            probe, case = self._cases[index]
+            signature = take_signature([replace(probe, cases=[case])], self._session())
+            self._readings[index] = signature[0] if signature else BROKEN
+        return self._readings[index]
 
 
 def _reading(probe: Probe, student: Any, case: Any) -> Any:

@@ -252,3 +252,21 @@ def test_hidden_inputs_come_from_the_courses_seed(tmp_path):
     one, other = hidden_call("one"), hidden_call("other")
     assert one[0] == other[0]
     assert one[1] != other[1]
+
+
+def test_the_reference_has_the_data_files_but_cannot_write_beside_them(tmp_path, capsys):
+    reading = """
+        from weights import WEIGHT
+        print("loading")
+        open("answer.txt", "w").close()
+        def total(values):
+            return WEIGHT * float(open("data/unit.txt").read()) * float(np.sum(values))
+    """
+    changes = {
+        "exercises/toy/weights.py": "WEIGHT = 2",
+        "exercises/toy/data/unit.txt": "0.5",
+        "solutions/toy/reference.py+": reading,
+    }
+    assert grade_toy(tmp_path, reading, changes).result.score == 9
+    assert not list(tmp_path.rglob("answer.txt"))
+    assert capsys.readouterr().out == ""
