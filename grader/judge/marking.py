@@ -196,6 +196,8 @@ class Marking:
         passed = [outcome.check for outcome in marks.outcomes.values() if outcome.passed]
         self._session.serve(marks.served if marks.followed_through else {})
         drawn = [check for check in passed if check.draws]
+        if len(drawn) < min(2, len(marks.outcomes) - len(hidden)):
+            return  # honest code can pass one check of several by luck
         seeds = [f"{self._seeds[True]}/{number}" for number in range(REDRAWS)]
         redrawn = (self._run_one(check, seed) for seed in seeds for check in drawn)
         if drawn and not any(outcome.passed for outcome in redrawn):
