@@ -27,6 +27,7 @@ class Watchdog:
         self._file_limit = sum(name.count("/") + 1 for name in given) + MOST_FILES
         self._handle: Any = None
         self._memory_limit = 0.0
+        self._idle_looks = 0
         self._unswept = 0.0
         self._searched = time.monotonic()
         self.allow("load_seconds")
@@ -97,8 +98,9 @@ class Watchdog:
             raise halts.out_of_memory(self._rules)
         first, used = self._cpu is None, cpu - (self._cpu or 0)
         self._cpu = cpu
-        # Other systems call every process "running", so there any spell without work is sleep.
-        asleep = _is_asleep(process) if sys.platform == "linux" else not used
+        self._idle_looks = 0 if used else self._idle_looks + 1
+        # Other systems call every process "running", so there a long spell without work is sleep.
+        asleep = _is_asleep(process) if sys.platform == "linux" else self._idle_looks > 5
         self._at_rest = asleep and not used
         if first:
             return 0.0
