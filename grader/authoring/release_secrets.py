@@ -2,6 +2,7 @@
 
 import ast
 import re
+import string
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +19,10 @@ from grader.intake.syntax import bound_name, is_stub
 FEWEST_IN_ANSWER, FEWEST_IN_HELPER, FEWEST_IF_RENAMED = 8, 16, 20
 MOST_BETWEEN_LINES = 2000  # characters: room for a docstring or comments
 SHORTEST_SEED = 16  # characters
-_TOKEN = re.compile(rb"\w+|[-+*/@=%^&~]")
+_OPERATORS = b"-+*/@=%^&~"
+_KEPT = (string.ascii_letters + string.digits + "_").encode() + _OPERATORS
+_TO_SPACES = bytes(byte if byte in _KEPT else ord(" ") for byte in range(256))
+_NAME = re.compile(rb" ([^\d ]\w*)")
 _ESCAPE = re.compile(rb"\\(?:[rt]|u[0-9a-f]{4})")
 _COMMENT = re.compile(rb"#.*")
 _GIVEN = re.compile(r"#\s*given\s*$", re.MULTILINE)
@@ -26,7 +30,16 @@ _GIVEN = re.compile(r"#\s*given\s*$", re.MULTILINE)
 
 def _tokens(content: bytes) -> bytes:
     """Words and operators between spaces. Quotes, brackets and layout are dropped."""
-    return b" %s " % b" ".join(_TOKEN.findall(content))
+    tokens = b" %s " % content.translate(_TO_SPACES)  # a list of them would not fit a large file
+    for operator in _OPERATORS:
+        tokens = tokens.replace(b"%c" % operator, b" %c " % operator)
+    while b"  " in tokens:
+        tokens = tokens.replace(b"  ", b" ")
+    return tokens
+
+
+def _names(tokens: bytes) -> set[bytes]:
+    return {found[1] for found in _NAME.finditer(tokens)}
 
 
 def _plain(content: bytes) -> bytes:
@@ -40,7 +53,7 @@ class Text:
     def __init__(self, content: bytes) -> None:
         self._plain = _plain(content)
         self.tokens = _tokens(self._plain)
-        self.vocabulary = set(self.tokens.split())
+        self.vocabulary = _names(self.tokens)
 
     @cached_property
     def code(self) -> bytes:
@@ -59,7 +72,7 @@ class Secret:
 
     @cached_property
     def _fixed_words(self) -> set[bytes]:
-        return set(self._words) - self.variables
+        return _names(b"".join(self.lines)) - self.variables
 
     def is_in(self, text: Text) -> bool:
         if not self.lines or not self._fixed_words <= text.vocabulary:

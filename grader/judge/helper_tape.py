@@ -26,7 +26,7 @@ class HelperTape:
 
         def play(*args: Any, **kwargs: Any) -> Any:
             key, generators = _identify(name, args, kwargs)
-            if not self._calls.get(key):
+            if key not in self._calls:
                 self.missed = True
                 raise LookupError(f"this call of {name} is not recorded")
             result, states = Unpacker().unpack(self._calls[key])
@@ -48,17 +48,17 @@ class HelperTape:
         return record
 
     def _keep(self, key: str, entry: list[Any]) -> None:
+        """The first result stands: rounding may break a tie another way, but both are right."""
+        if not key or key in self._calls:
+            return
         packer = Packer()
         try:
             tree = packer.pack(entry)
         except (NotData, TooLarge):
             return
-        packed = msgspec.msgpack.encode(tree)
-        if key in self._calls:
-            if msgspec.msgpack.encode(self._calls[key]) != packed:
-                self._calls[key] = None  # two results for one key: neither may be played
-        elif key and not packer.generators and len(key) + len(packed) <= self._room:
-            self._room -= len(key) + len(packed)
+        size = len(key) + len(msgspec.msgpack.encode(tree))
+        if size <= self._room and not packer.generators:
+            self._room -= size
             self._calls[key] = tree
 
 
@@ -70,7 +70,9 @@ def _identify(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple
         packer.pack(call)
     except (NotData, TooLarge):
         return "", []
-    digest = hashlib.sha256(repr(portable(call)).encode()).hexdigest()
+    # The student chose these arguments, so only a very near match may stand for them.
+    rounded = portable(call, lambda value: float(f"{value:.12g}"))
+    digest = hashlib.sha256(repr(rounded).encode()).hexdigest()
     return f"{name}/{digest[:20]}", packer.generators
 
 

@@ -71,28 +71,32 @@ class Taped:
             )
 
 
-def portable(value: Any) -> Any:
+def _seven_digits(value: float) -> float:
+    with np.errstate(over="ignore"):
+        return float(np.float32(round(value, 12)))
+
+
+def portable(value: Any, rounding: Callable[[float], float] = _seven_digits) -> Any:
     """The same on every platform and NumPy version, whatever happens to a float's last digits."""
+    if isinstance(value, float):
+        return rounding(float(value)) + 0.0
     if isinstance(value, np.random.Generator):
         return value.bit_generator.state["state"]
     if hasattr(type(value), "__array__"):
         array = np.asarray(value)
         if array.dtype.kind in "mM":  # pandas changed its default unit
             array = array.astype(f"{array.dtype.kind}8[us]").astype("int64")
-        items = portable(array.tolist())
+        items = portable(array.tolist(), rounding)
         # Versions differ in which functions return NumPy's scalars and which Python's.
         return [array.shape, items] if array.ndim else items
-    if isinstance(value, float):
-        with np.errstate(over="ignore"):
-            return float(np.float32(round(value, 12))) + 0.0
     if isinstance(value, complex):
-        return portable([value.real, value.imag])
+        return portable([value.real, value.imag], rounding)
     if isinstance(value, dict):
-        return portable(list(value.items()))
+        return portable(list(value.items()), rounding)
     if isinstance(value, list | tuple | range):
-        return [portable(item) for item in value]
+        return [portable(item, rounding) for item in value]
     if isinstance(value, set | frozenset):
-        return sorted(map(repr, portable(list(value))))
+        return sorted(map(repr, portable(list(value), rounding)))
     if value is None or isinstance(value, int | str | bytes):
         return value
     return getattr(value, "__name__", type(value).__name__)

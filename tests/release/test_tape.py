@@ -85,8 +85,8 @@ def test_a_helper_never_guesses():
     record = tape.recorder("f", lambda x: x() if callable(x) else x)
     for argument in (1.0, 1e9, 1e9 + 1, lambda: 2):
         record(argument)
-    assert tape.player("f")(1.0) == 1.0
-    for argument in (2.0, 1e9, lambda: 3):
+    assert [tape.player("f")(x) for x in (1 + 1e-15, 1e9, 1e9 + 1)] == [1.0, 1e9, 1e9 + 1]
+    for argument in (1 + 1e-9, 1e9 + 2, lambda: 3):
         tape.missed = False
         with pytest.raises(LookupError):
             tape.player("f")(argument)
