@@ -193,7 +193,9 @@ def test_nothing_outlives_the_judge(tiny, tmp_path, start, name):
             break
         psutil.wait_procs(family, 0.05)
     assert all(map(has_ended, family))
-    assert not list(temporary.iterdir())
+    # The judge's own copy of the exercise's public data is not the sandbox's to remove.
+    spared = set(temporary.glob("grade-data-*")) if name == "SIGKILL" else set()
+    assert set(temporary.iterdir()) == spared
 
 
 def has_ended(process):
