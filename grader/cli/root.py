@@ -1,5 +1,6 @@
 """Finds the command that was asked for, and imports that one alone."""
 
+import gc
 import io
 import sys
 import traceback
@@ -91,3 +92,5 @@ def main() -> None:
         traceback.print_exc()
         click.echo("This is a fault of the grader, not of the submission.", err=True)
         sys.exit(3)
+    finally:
+        gc.freeze()  # or Python would spend a twentieth of a self-check tidying up as it exits

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ _UNUSED_PLUGINS = """
     junitxml pastebin stepwise unraisableexception threadexception setuponly setupplan legacypath
     unittest pytester subtests tmpdir
 """.split()  # noqa: SIM905
+_NOT_RUN_BY_A_CALL = inspect.CO_COROUTINE | inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
 _random = np.random.RandomState(0)  # reseeding is much quicker than making a new one
 
 
@@ -46,6 +48,15 @@ class CheckItem:
     def draws(self) -> bool:
         return "random" in self.item.fixturenames
 
+    @cached_property
+    def _needs_only_ours(self) -> bool:
+        """A plain function, with no mark but its points and no fixture of the author's own."""
+        item = self.item
+        wanted, names = set(item._fixtureinfo.argnames), item._fixtureinfo.name2fixturedefs
+        ours = all(names[name][-1].func.__module__ == plugin.__name__ for name in names)
+        plain = not (item.cls or item.function.__code__.co_flags & _NOT_RUN_BY_A_CALL)
+        return ours and plain and len([*item.iter_markers()]) == 1 and wanted <= names.keys()
+
     def run(self, student: Any, reference: Any, seed: str) -> None:
         """Returns only if the test ran to its end."""
         item, hooks = self.item, self.item.config.hook
@@ -53,6 +64,9 @@ class CheckItem:
             digest = hashlib.sha256(f"{seed}/{self.id}".encode()).digest()
             _random.seed(np.frombuffer(digest, "<u4"))
         fixtures = {"student": student, "reference": reference, "random": _random}
+        if self._needs_only_ours:  # pytest's set-up would cost more than most checks do
+            item.obj(**{name: fixtures[name] for name in item._fixtureinfo.argnames})
+            return
         item.config.stash[plugin.FIXTURES] = fixtures
         item._initrequest()
         try:

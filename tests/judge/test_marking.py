@@ -214,6 +214,10 @@ def test_partial_credit_is_exact_or_a_loud_fault(tmp_path, share, score):
         ({PUBLIC: "def test_a(): pass"}, "test_public.py:1: test_a needs @points"),
         ({"solutions/toy/reference.py": "1 / 0"}, "reference.py:1: ZeroDivisionError"),
         ({f"{PUBLIC}+": "@pytest.fixture(autouse=True)\ndef a(): 1 / 0"}, "ZeroDivisionError"),
+        (
+            {f"{PUBLIC}+": '@points("total", 0)\nasync def test_a(student): "A"'},
+            "The reference itself fails",
+        ),
         ({f"{PUBLIC}+": "pytestmark = pytest.mark.skip"}, "The reference itself fails"),
     ],
 )
