@@ -7,6 +7,7 @@ a process has seen a hidden input, only verdicts and our own fixed words are tak
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import takewhile
 from typing import Any
 
 from grader.errors import GradeError
@@ -120,10 +121,15 @@ class Marking:
             self._diagnose(marks, quote=False)
 
     def _helpers_for(self, marks: TaskMarks) -> Helpers:
-        """The wrong tasks that this one is declared to build on, directly or through others."""
+        """The wrong tasks that this one is declared to build on, directly or through others.
+
+        Any other earlier task might do this one's whole job, so it must be partly right itself.
+        """
         used: list[str] = list(self._exercise.tasks[marks.name].uses)
         for helper in used:
             used += [name for name in self._exercise.tasks[helper].uses if name not in used]
+        earlier = takewhile(lambda name: name != marks.name, self.marks)
+        used += [name for name in earlier if self.marks[name].score]
         return {
             name: self._answers.helper(name)
             for name in used

@@ -2,9 +2,10 @@
 
 import functools
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+from grader.sandbox.containers import like
 from grader.sandbox.delegation import Tripwire
 from grader.sandbox.messages import Ask, Raised, Reply, Serve
 from grader.sandbox.peer import Peer
@@ -28,6 +29,7 @@ class Host(Peer):
         self.module = module
         self.is_own = is_own
         self.tripwire = tripwire or Tripwire(())
+        self._first_results: dict[int, Any] = {}  # by the id of the function that gave each
         self._called: set[str] = set()
         self._displaced: list[tuple[dict[str, Any], str, object]] = []
 
@@ -37,6 +39,11 @@ class Host(Peer):
         reply.forbidden = self.tripwire.tripped
         reply.helpers = sorted(self._called)
         return reply
+
+    def invoke(self, function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        result = function(*args, **kwargs)
+        self._first_results.setdefault(id(function), result)
+        return result
 
     def describe(self, error: BaseException) -> Raised:
         raised = super().describe(error)
@@ -74,6 +81,7 @@ class Host(Peer):
     def _stand_in(self, helper: str, target: Any, original: Any) -> Callable[..., Any]:
         code = getattr(original, "__code__", None)
         parameters = code.co_varnames[: code.co_argcount] if code else ()
+        sample = self._first_results.get(id(original))
 
         @functools.wraps(original, updated=())
         def stand_in(*args: Any, **kwargs: Any) -> Any:
@@ -81,6 +89,7 @@ class Host(Peer):
             # The student may have renamed the parameters, which the reference would not know.
             while len(args) < len(parameters) and parameters[len(args)] in kwargs:
                 args = (*args, kwargs.pop(parameters[len(args)]))
-            return target(*args, **kwargs)
+            result = target(*args, **kwargs)
+            return result if target is original else like(sample, result)
 
         return stand_in

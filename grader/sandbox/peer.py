@@ -173,12 +173,15 @@ class Peer:
         for args, kwargs in calls:
             given = [*args, *kwargs.values()]
             before = [snapshot(value) for value in given]
-            reply.values.append(packer.pack(function(*args, **kwargs)))
+            reply.values.append(packer.pack(self.invoke(function, args, kwargs)))
             after = [snapshot(value) for value in given]
             if after != before and not reply.changed:
                 names = [*(f"argument {n}" for n in range(1, len(args) + 1)), *kwargs]
                 index = next(i for i in range(len(given)) if after[i : i + 1] != before[i : i + 1])
                 reply.changed = (len(reply.values) - 1, names[index])
+
+    def invoke(self, function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        return function(*args, **kwargs)
 
     def attribute(self, target: object, question: Ask) -> Any:
         return getattr(target, question.name or "")

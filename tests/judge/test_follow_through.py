@@ -1,0 +1,53 @@
+"""A task keeps its points whichever allowed way it leans on a wrong helper."""
+
+import pytest
+from support import grade_source, reference_with
+
+COUNTS = """
+from collections import namedtuple
+import pandas as pd
+Counts = namedtuple("Counts", "tp fp fn tn")
+
+def confusion_counts(y_true, y_pred, positive=1):
+    wrong = [1, 1, 1, 1]
+    return {}
+
+def precision(y_true, y_pred, positive=1):
+    c = confusion_counts(y_true, y_pred, positive)
+    tp, fp = {}
+    return tp / (tp + fp) if tp else 0.0
+"""
+SWAPPED = "def recall(y_true, y_pred, positive=1): return precision(y_pred, y_true, positive)"
+
+
+def lost(panel, code):
+    record = grade_source(panel, "exercise4", reference_with("exercise4", code))
+    return [task.name for task in record.result.tasks if not task.passed]
+
+
+@pytest.mark.parametrize(
+    ("container", "use"),
+    [
+        ("np.array(wrong)", "c[:2].tolist()"),
+        ("Counts(*wrong)", "c.tp, c.fp"),
+        ("pd.Series(wrong, index=Counts._fields)", "c['tp'], c['fp']"),
+        ("wrong", "c.pop(0), c.pop(0)"),
+        ("iter(wrong)", "next(c), next(c)"),
+        ("tuple(np.array(wrong))", "c[0].item(), c[1].item()"),
+    ],
+)
+def test_a_served_result_comes_in_the_students_own_container(panel, container, use):
+    assert lost(panel, COUNTS.format(container, use)) == ["confusion_counts"]
+
+
+def test_a_mirror_task_is_served_if_it_is_partly_right(panel):
+    nearly = (
+        "right = precision\ndef precision(t, p, positive=1): return right(t, p, positive) or 1.0"
+    )
+    assert lost(panel, f"{nearly}\n{SWAPPED}") == ["precision"]
+
+
+@pytest.mark.parametrize("body", ["return 0.5", "return recall(y_pred, y_true, positive)", "pass"])
+def test_a_mirror_task_earns_nothing_from_an_empty_one(panel, body):
+    code = f"def precision(y_true, y_pred, positive=1): {body}\n{SWAPPED}"
+    assert lost(panel, code) == ["precision", "recall"]
