@@ -1,5 +1,6 @@
 """Runs notebooks in a real Jupyter kernel, which is the authority on what a notebook does."""
 
+import ast
 import copy
 import shutil
 import sys
@@ -13,6 +14,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
 from grader.course import Exercise
+from grader.intake import syntax
 
 CELL_SECONDS = 300
 
@@ -39,6 +41,18 @@ def execute(notebook: Any, folder: Path) -> Any:
     return client.execute()
 
 
+def _beyond(reference: str, demo: str) -> str:
+    """To run given code or a placeholder again would undo what the reference has made of it."""
+    done = {ast.unparse(node) for node in syntax.parse(reference, is_cell=False)[0]}
+    nodes = (node for node in syntax.parse(demo, is_cell=True)[0] if not _has_gaps(node))
+    return "\n".join(text for text in map(ast.unparse, nodes) if text not in done)
+
+
+def _has_gaps(node: ast.stmt) -> bool:
+    is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef)
+    return syntax.is_stub(node) or (is_definition and "NotImplementedError" in ast.unparse(node))
+
+
 def notebook_problems(exercise: Exercise, notebook: Any) -> list[str]:
     """As handed out, only unwritten tasks may raise. With the reference filled in, nothing may."""
     v4: Any = nbformat.v4
@@ -50,7 +64,8 @@ def notebook_problems(exercise: Exercise, notebook: Any) -> list[str]:
         for opening, after in (("def ", "("), ("class ", ":"), ("class ", "("), ("\n", " = "))
     )
     demos = [cell for cell in cells if not any(mark in f"\n{cell.source}" for mark in defines)]
-    solved = [exercise.reference.read_text(encoding="utf-8-sig"), *(cell.source for cell in demos)]
+    reference = exercise.reference.read_text(encoding="utf-8-sig")
+    solved = [reference, *(_beyond(reference, cell.source) for cell in demos)]
     sources = [*(cell.source for cell in cells), *solved]
     with tempfile.TemporaryDirectory() as folder:
         for name, path in exercise.data_files().items():
