@@ -5,7 +5,16 @@ from msgspec import Struct
 # The parent imports only from this list, because it is not confined and a name runs code.
 PRELOADABLE = frozenset(
     {"pandas", "seaborn", "matplotlib", "matplotlib.pyplot", "matplotlib.colors", "IPython.display"}
-    | {"scipy", "sklearn", "statistics", "collections", "dataclasses", "fractions", "heapq"}
+    | {
+        "scipy",
+        "sklearn",
+        "numpy.ma",
+        "statistics",
+        "collections",
+        "dataclasses",
+        "fractions",
+        "heapq",
+    }
     | {f"scipy.{part}" for part in ("linalg", "optimize", "sparse", "spatial", "special", "stats")}
     | {
         f"sklearn.{part}"

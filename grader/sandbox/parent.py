@@ -93,7 +93,7 @@ def main(setup_json: str, spawn_json: str = "", preload_json: str = "") -> NoRet
         os.dup2(2, 1)  # a library may print as it is imported
         parent.preload(msgspec.json.decode(preload_json, type=Preload).modules)
         parent.become_worker(msgspec.json.decode(spawn_json, type=Spawn), incoming, outgoing)
-    parent.preload([])
+    parent.preload(["numpy.ma"])  # `np.unique` imports it on first use
     try:
         with contextlib.suppress(ConnectionError):
             parent.fork_on_request(socket.socket(fileno=os.dup(0)))

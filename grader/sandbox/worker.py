@@ -6,6 +6,7 @@ import marshal
 import os
 import random
 import sys
+from itertools import islice
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -38,7 +39,7 @@ class Worker:
         self._sources: dict[str, str] = {}
         self._tasks: list[str] = []
         self._defined: dict[str, Any] = {}
-        self._libraries = set(sys.modules)
+        self._libraries = len(sys.modules)  # listing them would copy a page of memory for each
         self._module = ModuleType("__main__")
         self._host = Host(self._ask, self._module, self._is_own, tripwire)
         self._host.room = room
@@ -138,6 +139,7 @@ class Worker:
                 namespace[name] = own
 
     def _helper_namespaces(self) -> list[dict[str, Any]]:
-        loaded = (sys.modules[name] for name in sys.modules.keys() - self._libraries)
+        count = max(len(sys.modules) - self._libraries, 0)
+        loaded = list(islice(reversed(sys.modules.values()), count))
         namespaces = (getattr(module, "__dict__", {}) for module in loaded)
         return [names for names in namespaces if self._is_own(str(names.get("__file__")))]
