@@ -1,6 +1,7 @@
 """`grade EXERCISE`. The sandbox starts first, and loads while everything else is imported."""
 
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,11 +9,12 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.options import course_option
+from grader.cli.presenter import grade_then_present
 from grader.course import Course, Exercise
-from grader.errors import UsageError
+from grader.errors import GradeError, UsageError
 from grader.judge.panel import Panel
 from grader.reports.plain import printable
-from grader.result import Record, Status
+from grader.result import Cell, Record, Result, Status
 
 if TYPE_CHECKING:
     from grader.intake.submission import Submission
@@ -45,11 +47,18 @@ def check(
 
     Exits 0 for full marks, 1 for less, 2 for a wrong call, 3 for a fault of the grader or course.
     """
+    request = _Request(course.exercise(name), path, as_json, html, staff)
     with Panel(course, public_only=public) as panel:
-        panel.nursery(name)
-        request = _Request(course.exercise(name), path, as_json, html, staff)
-        request.protect_work()
-        return request.watch(panel) if watch else request.answer(panel, request.read())
+
+        def grade() -> Record:
+            request.begin(panel)
+            return request.grade(panel, request.read())
+
+        if watch:
+            return request.watch(panel)
+        if as_json:
+            return request.present(grade())
+        return grade_then_present(grade, request.rehearse, request.present)
 
 
 @dataclass
@@ -60,7 +69,8 @@ class _Request:
     html: Path | None
     staff: bool
 
-    def protect_work(self) -> None:
+    def begin(self, panel: Panel) -> None:
+        panel.nursery(self.exercise.name)
         from grader.intake.document import is_code_file
 
         if self.html and (
@@ -77,6 +87,7 @@ class _Request:
         return read_submission(self.path, self.exercise)
 
     def watch(self, panel: Panel) -> int:
+        self.begin(panel)
         from grader.desk.progress import feedback_folder
         from grader.desk.watch import versions
         from grader.intake.single import own_folder
@@ -87,14 +98,29 @@ class _Request:
         status = 1
         try:
             for work in versions(self.read, place, lambda path: _is_within(path, written)):
-                status = self.answer(panel, work, clear=True)
+                status = self.present(self.grade(panel, work), clear=True)
                 click.echo(printable(f"Watching {place}. Ctrl-C stops."), err=True)
         except KeyboardInterrupt:
             click.echo(err=True)
         return status
 
-    def answer(self, panel: Panel, work: "Submission", clear: bool = False) -> int:
+    def grade(self, panel: Panel, work: "Submission") -> Record:
         record = panel.grade(self.exercise.name, work)
+        if record.result.status is not Status.GRADER_FAULT:
+            self._remember(record, work)
+        return record
+
+    def rehearse(self) -> None:
+        """Present a blank result to nobody, so that all that it takes is loaded."""
+        import grader.reports.terminal  # noqa: F401
+        from grader.reports.page import render_page
+
+        name, cell = self.exercise.name, Cell(number=None, kind="code", source="pass")
+        result = Result(exercise=name, student="", status=Status.GRADED, score=0, max_score=0)
+        with suppress(GradeError):  # it comes again, and is told, with the real result
+            render_page(Record(result=result, cells=[cell]), self.exercise)
+
+    def present(self, record: Record, clear: bool = False) -> int:
         if self.as_json:
             sys.stdout.buffer.write(record.result.to_json())
             sys.stdout.buffer.flush()
@@ -107,8 +133,6 @@ class _Request:
         is_fault = record.result.status is Status.GRADER_FAULT
         if is_fault:
             click.echo(printable(record.staff.fault), err=True)
-        else:
-            self._remember(record, work)
         if self.html or not self.as_json:
             self._write_page(record)
         return 3 if is_fault else 0 if record.result.full_marks else 1

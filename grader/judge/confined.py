@@ -2,7 +2,7 @@
 
 import re
 import time
-from contextlib import nullcontext
+from contextlib import ExitStack
 
 from grader.course import Exercise
 from grader.errors import SandboxError
@@ -200,10 +200,15 @@ class ConfinedSession(Session):
         self._process.write(frame(message))
 
     def _await_reply(self) -> Reply:
-        while not isinstance(message := self._receive(), Reply):
-            if isinstance(message, Flood):
-                self._watchdog.is_printing = True
-            else:
+        with ExitStack() as bounds:
+            bounded = bool(self._nesting)
+            while not isinstance(message := self._receive(bounded), Reply):
+                if isinstance(message, Flood):
+                    self._watchdog.is_printing = True
+                    continue
+                if not bounded:  # once for all the calls that follow, of which there may be many
+                    bounds.enter_context(self._bounds.within(self._watchdog.left))
+                    bounded = True
                 self._answer(message)
         self._threads = message.threads
         if message.threads > self.rules.threads:
@@ -217,13 +222,12 @@ class ConfinedSession(Session):
         outermost, before = not self._nesting, time.thread_time()
         self._nesting += 1
         try:
-            with self._bounds.within(self._watchdog.left) if outermost else nullcontext():
-                self._send(self.link.answer(question))
+            self._send(self.link.answer(question))
         finally:
             self._nesting -= 1
         self._watchdog.charge(time.thread_time() - before if outermost else 0)
 
-    def _receive(self) -> Ask | Reply | Flood:
+    def _receive(self, bounded: bool) -> Ask | Reply | Flood:
         assert self._process is not None
         received = self._received
         while True:
@@ -234,7 +238,7 @@ class ConfinedSession(Session):
                 if len(received) >= end:
                     body = bytes(received[HEADER.size : end])
                     del received[:end]
-                    if end < LARGE_MESSAGE or self._nesting:
+                    if end < LARGE_MESSAGE or bounded:
                         return decode_from_student(body)
                     with self._bounds.within(self.rules.load_seconds):
                         return decode_from_student(body)

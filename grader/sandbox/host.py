@@ -5,11 +5,13 @@ import traceback
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+import numpy as np
+
 from grader.sandbox.containers import like
 from grader.sandbox.delegation import Tripwire
 from grader.sandbox.messages import Ask, Raised, Reply, Serve
 from grader.sandbox.peer import Peer
-from grader.sandbox.wire import Unpacker
+from grader.sandbox.wire import Unpacker, snapshot
 
 _ABSENT = object()
 
@@ -82,6 +84,7 @@ class Host(Peer):
         code = getattr(original, "__code__", None)
         parameters = code.co_varnames[: code.co_argcount] if code else ()
         sample = self._first_results.get(id(original))
+        remembered: dict[object, float] = {}  # loops repeat small calls, and each crosses the pipe
 
         @functools.wraps(original, updated=())
         def stand_in(*args: Any, **kwargs: Any) -> Any:
@@ -89,7 +92,19 @@ class Host(Peer):
             # The student may have renamed the parameters, which the reference would not know.
             while len(args) < len(parameters) and parameters[len(args)] in kwargs:
                 args = (*args, kwargs.pop(parameters[len(args)]))
-            result = target(*args, **kwargs)
-            return result if target is original else like(sample, result)
+            if target is original:
+                return target(*args, **kwargs)
+            key = None if kwargs else _key_of(args)
+            result = remembered[key] if key in remembered else target(*args, **kwargs)
+            if key and isinstance(result, float):
+                remembered[key] = result
+            return like(sample, result)
 
         return stand_in
+
+
+def _key_of(args: tuple[Any, ...]) -> object:
+    """Something hashable for arguments that are all small arrays of plain data, else None."""
+    if all(type(a) is np.ndarray and a.nbytes < 4096 and a.dtype.kind != "O" for a in args):
+        return tuple(map(snapshot, args))
+    return None
