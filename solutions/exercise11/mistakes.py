@@ -1,0 +1,299 @@
+import numpy as np
+
+from grader import mistake
+
+from . import reference
+
+
+@mistake("lp_norm")
+def signs_kept(w, p):
+    """Negative weights lower your L1 norm, or cancel positive ones. Add up absolute values."""
+    return np.sum(w) if p == 1 else reference.lp_norm(w, p)
+
+
+@mistake("lp_norm", like=signs_kept)
+def absolute_value_of_the_sum(w, p):
+    return abs(signs_kept(w, p))
+
+
+@mistake("lp_norm")
+def root_missing(w, p):
+    """For p = 2 you return the sum of squares. The norm is its square root."""
+    return np.sum(w**2) if p == 2 else reference.lp_norm(w, p)
+
+
+@mistake("lp_norm")
+def wrong_entries_counted(w, p):
+    """Your L0 norm counts the wrong entries. Every positive or negative entry counts, and no zero
+    does. Beware that 0 to the power 0 is 1."""
+    return len(w) if p == 0 else reference.lp_norm(w, p)
+
+
+@mistake("lp_norm", like=wrong_entries_counted)
+def positive_entries_counted(w, p):
+    return np.sum(w > 0) if p == 0 else reference.lp_norm(w, p)
+
+
+@mistake("lp_norm", like=wrong_entries_counted)
+def zeros_counted(w, p):
+    return np.sum(w == 0) if p == 0 else reference.lp_norm(w, p)
+
+
+def _error(X, y, w, b):
+    return np.mean((y - X @ w - b) ** 2)
+
+
+def _penalty(w, p):
+    return np.sum(w**2) if p == 2 else reference.lp_norm(w, p)
+
+
+@mistake("structural_risk")
+def ridge_penalty_not_squared(X, y, w, b, lam, p):
+    """For p = 2 your penalty is the L2 norm. Ridge uses its square."""
+    return _error(X, y, w, b) + lam * reference.lp_norm(w, p)
+
+
+@mistake("structural_risk")
+def one_penalty_for_all(X, y, w, b, lam, p):
+    """For p = 0 or 1 your penalty follows the rule for p = 2. Those two use their own norms, as
+    they are."""
+    return _error(X, y, w, b) + lam * reference.lp_norm(w, p) ** 2
+
+
+@mistake("structural_risk", like=one_penalty_for_all)
+def always_ridge(X, y, w, b, lam, p):
+    return reference.structural_risk(X, y, w, b, lam, 2)
+
+
+@mistake("structural_risk")
+def norm_to_the_power_zero(X, y, w, b, lam, p):
+    """For p = 0 your penalty does not count the non-zero weights. Raising to the power p serves for
+    1 and 2, but anything to the power 0 is 1."""
+    return _error(X, y, w, b) + lam * reference.lp_norm(w, p) ** p
+
+
+@mistake("structural_risk", like=norm_to_the_power_zero)
+def entries_to_the_power_zero(X, y, w, b, lam, p):
+    return _error(X, y, w, b) + lam * np.sum(np.abs(w) ** p)
+
+
+@mistake("structural_risk")
+def intercept_penalised(X, y, w, b, lam, p):
+    """The intercept is penalised along with the weights. It only sets the level of the
+    predictions, and must stay free."""
+    return _error(X, y, w, b) + lam * _penalty(np.append(w, b), p)
+
+
+@mistake("structural_risk")
+def errors_summed(X, y, w, b, lam, p):
+    """You add up the squared errors. The first term is their mean."""
+    return len(y) * _error(X, y, w, b) + lam * _penalty(w, p)
+
+
+@mistake("structural_risk")
+def term_halved(X, y, w, b, lam, p):
+    """One of the two terms is halved, as in some books. Here neither has a factor of 1/2."""
+    return _error(X, y, w, b) / 2 + lam * _penalty(w, p)
+
+
+@mistake("structural_risk", like=term_halved)
+def ridge_penalty_halved(X, y, w, b, lam, p):
+    return reference.structural_risk(X, y, w, b, lam / 2 if p == 2 else lam, p)
+
+
+@mistake("structural_risk")
+def penalty_n_times_too_weak(X, y, w, b, lam, p):
+    """Your penalty is n times too weak. Here lam is weighed against the mean squared error, so
+    beside a sum over the rows it counts n times."""
+    return reference.structural_risk(X, y, w, b, lam / len(y), p)
+
+
+@mistake("ridge", like=penalty_n_times_too_weak)
+def ridge_without_n(X, y, lam):
+    return reference.ridge(X, y, lam / len(y))
+
+
+def _with_ones(X):
+    return np.column_stack([X, np.ones(len(X))])
+
+
+def _solve(X, y, penalty):
+    return np.linalg.solve(X.T @ X + penalty, X.T @ y)
+
+
+@mistake("ridge", like=intercept_penalised)
+def ridge_on_every_parameter(X, y, lam):
+    theta = _solve(_with_ones(X), y, len(y) * lam * np.eye(X.shape[1] + 1))
+    return theta[:-1], theta[-1]
+
+
+@mistake("ridge", like=intercept_penalised)
+def textbook_ridge_on_every_parameter(X, y, lam):
+    return ridge_on_every_parameter(X, y, lam / len(y))
+
+
+@mistake("ridge")
+def penalty_on_every_entry(X, y, lam):
+    """The penalty is added to every entry of the matrix. It belongs on the diagonal alone."""
+    w = _solve(X - X.mean(axis=0), y, len(y) * lam)
+    return w, np.mean(y - X @ w)
+
+
+@mistake("ridge")
+def intercept_is_mean_target(X, y, lam):
+    """Your intercept is right only for columns with mean 0. Undo the centring: the fit must pass
+    through the mean row of the original X and the mean target."""
+    return reference.ridge(X, y, lam)[0], y.mean()
+
+
+@mistake("ridge")
+def columns_not_centred(X, y, lam):
+    """Your weights are right only for columns with mean 0. Centre X before you fit them, so that
+    they need not do the intercept's work."""
+    w = _solve(X, y - y.mean(), len(y) * lam * np.eye(X.shape[1]))
+    return w, np.mean(y - X @ w)
+
+
+@mistake("ridge", like=columns_not_centred)
+def nothing_centred(X, y, lam):
+    w = _solve(X, y, len(y) * lam * np.eye(X.shape[1]))
+    return w, np.mean(y - X @ w)
+
+
+@mistake("ridge")
+def columns_rescaled(X, y, lam):
+    """You fit standardised columns, which changes what each weight costs. Only centre them."""
+    spread = np.where(X.std(axis=0) > 0, X.std(axis=0), 1)
+    w, b = reference.ridge(X / spread, y, lam)
+    return w / spread, b
+
+
+@mistake("lasso", like=penalty_n_times_too_weak)
+def lasso_without_n(X, y, lam):
+    return reference.lasso(X, y, lam / len(y))
+
+
+@mistake("lasso")
+def threshold_not_halved(X, y, lam):
+    """Your fit is the one for twice this lam. The squared error has no factor of 1/2, so its
+    derivative brings a 2, which halves the threshold."""
+    return reference.lasso(X, y, 2 * lam)
+
+
+@mistake("lasso")
+def threshold_is_lam(X, y, lam):
+    """Your threshold is lam itself, which suits half the summed squared error. For the mean
+    squared error it must also take in the number of rows and a factor of 1/2."""
+    return reference.lasso(X, y, 2 * lam / len(y))
+
+
+@mistake("lasso", like=intercept_is_mean_target)
+def lasso_with_mean_target(X, y, lam):
+    return reference.lasso(X, y, lam)[0], y.mean()
+
+
+@mistake("lasso", like=columns_rescaled)
+def lasso_on_standardised_columns(X, y, lam):
+    w, b = reference.lasso(X / X.std(axis=0), y, lam)
+    return w / X.std(axis=0), b
+
+
+def _soft(z, t):
+    return z - min(max(z, -t), t)
+
+
+def _sweep(X, y, lam, update=lambda z, t, size: _soft(z, t) / size, sweeps=40):
+    """Coordinate descent, with another update or fewer sweeps."""
+    centred = X - X.mean(axis=0)
+    w = np.zeros(X.shape[1])
+    for _ in range(sweeps):
+        before = w.copy()
+        for j, c in enumerate(centred.T):
+            w[j] = update(c @ (y - centred @ w + c * w[j]), len(y) * lam / 2, c @ c)
+        if np.abs(w - before).max() <= 1e-6:
+            break
+    return w, np.mean(y - X @ w)
+
+
+@mistake("lasso")
+def one_sweep(X, y, lam):
+    """Your weights are those after a single sweep, but each update moves the others' best values.
+    If you do loop, see whether it ends at once: `old = w` makes no copy."""
+    return _sweep(X, y, lam, sweeps=1)
+
+
+@mistake("lasso")
+def hard_threshold(X, y, lam):
+    """Weights that pass the threshold are not shrunk. A soft threshold moves them towards 0."""
+    return _sweep(X, y, lam, lambda z, t, size: z / size if abs(z) > t else 0)
+
+
+@mistake("lasso")
+def negative_weights_mishandled(X, y, lam):
+    """Weights that should be negative come out wrong. The soft threshold is symmetric: a value
+    below -t keeps its sign, and moves up by t."""
+    return _sweep(X, y, lam, lambda z, t, size: max(z - t, 0) / size)
+
+
+@mistake("lasso", like=negative_weights_mishandled)
+def sign_lost(X, y, lam):
+    return _sweep(X, y, lam, lambda z, t, size: abs(_soft(z, t)) / size)
+
+
+@mistake("lasso", like=negative_weights_mishandled)
+def negative_weights_grow(X, y, lam):
+    return _sweep(X, y, lam, lambda z, t, size: (z - t) / size if abs(z) > t else 0)
+
+
+@mistake("lasso")
+def threshold_after_dividing(X, y, lam):
+    """You divide by the column's sum of squares and then apply the threshold. The threshold comes
+    first."""
+    return _sweep(X, y, lam, lambda z, t, size: _soft(z / size, t))
+
+
+@mistake("lasso")
+def unit_variance_assumed(X, y, lam):
+    """Your update suits only columns of variance 1. Divide by the column's own sum of squares, not
+    by the number of rows."""
+    return _sweep(X, y, lam, lambda z, t, size: _soft(z, t) / len(y))
+
+
+@mistake("prior_strength")
+def rows_ignored(prior, scale, sigma, n):
+    """Your lam does not fall with n. J averages the squared errors; the posterior adds them."""
+    return reference.prior_strength(prior, scale, sigma, 1)
+
+
+@mistake("prior_strength")
+def factor_of_two(prior, scale, sigma, n):
+    """Your lam is out by a factor of 2 for one prior. The noise brings a 2 for both; it cancels
+    against the 2 in the Gaussian density, and the Laplace density has none."""
+    return reference.prior_strength(prior, scale, sigma, n) / (2 if prior == "laplace" else 1)
+
+
+@mistake("prior_strength", like=factor_of_two)
+def gaussian_doubled(prior, scale, sigma, n):
+    return 2 * factor_of_two(prior, scale, sigma, n)
+
+
+@mistake("prior_strength", like=factor_of_two)
+def gaussian_halved(prior, scale, sigma, n):
+    return reference.prior_strength(prior, scale, sigma, n) / (2 if prior == "gaussian" else 1)
+
+
+@mistake("prior_strength")
+def wrong_power(prior, scale, sigma, n):
+    """sigma or the scale has the wrong power. sigma is always squared. The scale is squared in the
+    Gaussian density, and not in the Laplace density."""
+    return reference.prior_strength(prior, scale, np.sqrt(sigma), n)
+
+
+@mistake("prior_strength", like=wrong_power)
+def gaussian_scale_not_squared(prior, scale, sigma, n):
+    return reference.prior_strength(prior, scale ** (0.5 if prior == "gaussian" else 1), sigma, n)
+
+
+@mistake("prior_strength", like=wrong_power)
+def laplace_scale_squared(prior, scale, sigma, n):
+    return reference.prior_strength(prior, scale ** (2 if prior == "laplace" else 1), sigma, n)
