@@ -90,7 +90,7 @@ class _Edition(ExitStack):
             alike = msgspec.json.decode(text, type=list[Likeness])
             if all(self.outputs.keep(pair.stamp, self.folder + pair.page) for pair in alike):
                 return alike
-        from grader.similarity.page import render_pair
+        from grader.reports.pair_page import render_pair
         from grader.similarity.search import find_alike
 
         prints = {student: self.book.fingerprints(number) for student, number in gradings.items()}

@@ -7,8 +7,8 @@ from support import notebook_of
 from toy import toy_course
 
 from grader.intake.document import read_document
+from grader.reports.pair_page import render_pair
 from grader.similarity.fingerprint import fingerprint
-from grader.similarity.page import render_pair
 from grader.similarity.search import MOST_PARTNERS, find_alike
 
 CALLS = ("np.sum", "np.abs", "np.log", "np.sort", "np.max", "np.exp", "len", "float", "np.ravel")
