@@ -47,19 +47,15 @@ def descend(student, slopes, centre, start, rate, tolerance, max_steps):
 
 @probe("gradient_descent", [(0.1, 2), (0.2, 3), (0.05, 4)])
 def end_when_steps_run_out(student, rate, max_steps):
-    slopes, centre, start = np.array([2, 1]), np.array([3, -1]), np.array([2, 1.5])
-    offset, asked = descend(student, slopes, centre, start, rate, 1e-6, max_steps)
-    if asked > max_steps + 1:
-        return "runs on"
-    due = slopes @ ((1 - rate * slopes) ** max_steps * (start - centre)) ** 2
-    return "low enough" if offset.shape == (2,) and slopes @ offset**2 <= due * 1.0001 else offset
+    offset, asked = descend(student, [2, 1], [3, -1], [2, 1.5], rate, 1e-6, max_steps)
+    return "runs on" if asked > max_steps + 1 else offset
 
 
 # Each step halves the gradient, so that ten steps meet the tolerance of 0.01.
-@probe(
-    "gradient_descent",
-    [(1, [8]), (1, [-8]), (1, [8, 0]), (1, [8, -8]), (1, [8, 8]), (100, [8]), (0.01, [8])],
-)
+FIRST_GRADIENTS = [[8], [-8], [8, 0], [8, -8], [8, 8], [8, 2.4]]
+
+
+@probe("gradient_descent", [*((1, first) for first in FIRST_GRADIENTS), (100, [8]), (0.01, [8])])
 def end_within_tolerance(student, slope, first_gradient):
     start = np.array(first_gradient) / slope
     offset, asked = descend(student, slope, 0, start, 0.5 / slope, 0.01, 25)

@@ -62,7 +62,7 @@ def expect_descent(student, reference, slopes, centre, start, rate, *limits, **n
         message = (
             f"The objective is {height:.4g} here. With max_steps={steps} it falls to {due:.4g}."
         )
-        require(height <= due * 1.0001 + 1e-9, message, expected=right)
+        require(abs(height - due) <= 1e-4 * due, message, expected=right)
 
 
 @points("empirical_risk", 0.75)

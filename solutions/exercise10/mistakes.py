@@ -227,3 +227,20 @@ stops_on_small_step = _slip(
 start_ignored = _slip(
     "start_ignored", "Your descent begins at zero. Begin at start.", begin=np.zeros_like
 )
+one_step_too_many = _slip(
+    "one_step_too_many",
+    "When the steps run out, you have taken max_steps + 1 of them.",
+    steps=lambda most: most + 1,
+)
+squared_gradient_tested = _slip(
+    "squared_gradient_tested",
+    "You stop too soon, as when the square of the gradient is compared with the tolerance. The "
+    "square of a small number is far smaller than the number.",
+    done=lambda slope, rate, tolerance: slope @ slope <= tolerance,
+)
+
+
+@mistake("gradient_descent")
+def gradient_never_renewed(gradient, start, learning_rate, tolerance=1e-6, max_steps=1000):
+    """Every step uses the gradient at the start. Ask for it again at each new point."""
+    return start - max_steps * learning_rate * gradient(start)
