@@ -49,7 +49,7 @@ def effect_of_moving_a_column(student):
     (w, b), (moved_w, moved_b) = (lasso_fit(student, X[:, :1] + by, Y, 0.6) for by in (0, 1))
     if abs(moved_w - w)[0] > 0.01:
         return "the weight changes"
-    return round((moved_b - b) / w[0], 1) if w[0] else "no weight"
+    return round((moved_b - b) / w[0], 1) if abs(w[0]) > 0.01 else "no weight"
 
 
 @probe(

@@ -147,6 +147,13 @@ def intercept_is_mean_target(X, y, lam):
 
 
 @mistake("ridge")
+def intercept_zero(X, y, lam):
+    """Your weights are right, but the intercept is that of the centred data, which is always 0.
+    Work it out from the means of the original X and y."""
+    return reference.ridge(X, y, lam)[0], 0.0
+
+
+@mistake("ridge")
 def columns_not_centred(X, y, lam):
     """Your weights are right only for columns with mean 0. Centre X before you fit them, so that
     they need not do the intercept's work."""
@@ -192,6 +199,11 @@ def lasso_with_mean_target(X, y, lam):
     return reference.lasso(X, y, lam)[0], y.mean()
 
 
+@mistake("lasso", like=intercept_zero)
+def lasso_with_intercept_zero(X, y, lam):
+    return reference.lasso(X, y, lam)[0], 0.0
+
+
 @mistake("lasso", like=columns_rescaled)
 def lasso_on_standardised_columns(X, y, lam):
     w, b = reference.lasso(X / X.std(axis=0), y, lam)
@@ -202,14 +214,14 @@ def _soft(z, t):
     return z - min(max(z, -t), t)
 
 
-def _sweep(X, y, lam, update=lambda z, t, size: _soft(z, t) / size, sweeps=40):
-    """Coordinate descent, with another update or fewer sweeps."""
-    centred = X - X.mean(axis=0)
+def _sweep(X, y, lam, update=lambda z, t, size: _soft(z, t) / size, sweeps=40, centre=True):
+    """Coordinate descent, with one of its parts replaced."""
+    centred = X - centre * X.mean(axis=0)
     w = np.zeros(X.shape[1])
     for _ in range(sweeps):
         before = w.copy()
         for j, c in enumerate(centred.T):
-            w[j] = update(c @ (y - centred @ w + c * w[j]), len(y) * lam / 2, c @ c)
+            w[j] = update(c @ (y - y.mean() - centred @ w + c * w[j]), len(y) * lam / 2, c @ c)
         if np.abs(w - before).max() <= 1e-6:
             break
     return w, np.mean(y - X @ w)
@@ -220,6 +232,22 @@ def one_sweep(X, y, lam):
     """Your weights are those after a single sweep, but each update moves the others' best values.
     If you do loop, see whether it ends at once: `old = w` makes no copy."""
     return _sweep(X, y, lam, sweeps=1)
+
+
+@mistake("lasso", like=columns_not_centred)
+def lasso_without_centring(X, y, lam):
+    return _sweep(X, y, lam, centre=False)
+
+
+@mistake("lasso")
+def own_part_not_restored(X, y, lam):
+    """Your weights swing back and forth, since each is refitted to the residual of the whole model.
+    It should be fitted to what the other weights leave unexplained."""
+    centred = X - X.mean(axis=0)
+    overlaps, pulls, w = centred.T @ centred, y @ centred, np.zeros(X.shape[1])
+    for j in list(range(len(w))) * 100:
+        w[j] = _soft(pulls[j] - overlaps[j] @ w, len(y) * lam / 2) / overlaps[j, j]
+    return w, np.mean(y - X @ w)
 
 
 @mistake("lasso")
