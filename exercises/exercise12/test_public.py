@@ -1,0 +1,119 @@
+import numpy as np
+
+from grader import agree, as_array, as_number, expect, points, require
+
+LOSS = {"atol": 2e-5}  # wide enough for 1e-7 added to each probability
+
+
+def numbers(random, *shape, spread=2):
+    return random.uniform(-spread, spread, shape).round(2)
+
+
+def column(*values):
+    return np.array(values, float)[:, None]
+
+
+def scored(random, n, d):
+    """`(X, y, w, b)` with scores under 5 in size, which no permitted clipping reaches."""
+    w = (random.uniform(1, 2, d) * random.choice([-1, 1], d) / d).round(2)
+    return numbers(random, n, d), random.permutation(np.arange(1, n + 1) % 2), w, -0.75
+
+
+def sure_and_right(random):
+    X = column(-1, 1, 0, random.randint(2, 10))
+    return X, np.array([0, 1, 1, 1]), np.array([1000.0]), 0.5
+
+
+def two_classes(random, first, second, d):
+    """`(X, y)`, with `first` rows of label 0 and `second` of label 1, which lie a step away."""
+    y = random.permutation(np.repeat([0, 1], [first, second]))
+    X = numbers(random, len(y), d, spread=1)
+    for label in (0, 1):
+        X[y == label] -= X[y == label].mean(axis=0) + (0.6 - label) * (-1) ** np.arange(d)
+    return X.round(2), y
+
+
+def expect_best_fit(model, reference, X, y, lam):
+    """Judges a fit by how far its objective lies above the lowest. Returns its `(w, b)`."""
+    model.fit(X, y)
+    w, b = as_array(model.w_, (X.shape[1],), what="w_"), as_number(model.b_, what="b_")
+    best, curvature = reference.minimum(X, y, lam)
+    step = np.append(w, b) - best
+    # So near the minimum the objective is this quadratic, to within the 5% allowed.
+    is_lowest = step @ curvature @ step / 2 <= 1.05e-5
+    message = (
+        f"With lam={lam}, the objective of this (w_, b_) is over 1e-5 above the lowest. The fit "
+        "has stopped too soon, or has not gone downhill on the stated objective."
+    )
+    require(is_lowest, message, expected=(best[:-1], best[-1]), actual=(w, b))
+    return w, b
+
+
+def expect_labels(model, w, b, queries, y):
+    """Queries that lie on the model's own boundary are left out."""
+    queries = queries[abs(queries @ w + b) > 1e-4]
+    expect(model.predict(queries), np.unique(y)[(queries @ w + b > 0).astype(int)])
+
+
+@points("sigmoid", 0.25)
+def test_ordinary_scores(student, reference, random):
+    """Numbers and arrays"""
+    agree(student.sigmoid, reference.sigmoid, [0.0, 2.0, np.array([-1.0, 3.0]), numbers(random, 4)])
+
+
+@points("sigmoid", 0.25)
+def test_huge_scores(student, reference, random):
+    """Huge scores"""
+    cases = [1000.0, -1000.0, np.array([-800, 800, *numbers(random, 2)])]
+    agree(student.sigmoid, reference.sigmoid, cases)
+
+
+@points("log_loss", 0.5)
+def test_mean_cost(student, reference, random):
+    """The mean cost of the rows"""
+    cases = [
+        (column(1, 2), np.array([1, 0]), np.array([0.0]), 0.0),
+        (column(0, 1, 2, 3), np.array([0, 0, 1, 1]), np.array([1.0]), -1.0),
+        scored(random, 5, 2),
+    ]
+    agree(student.log_loss, reference.log_loss, cases, **LOSS)
+
+
+@points("log_loss", 0.5)
+def test_sure_predictions(student, reference, random):
+    """Sure predictions, right and wrong"""
+    cases = [(column(0, 50), np.array([0, 1]), np.array([1.0]), 0.0), sure_and_right(random)]
+    agree(student.log_loss, reference.log_loss, cases, **LOSS)
+    loss = as_number(student.log_loss(column(1), np.array([0]), np.array([1000.0]), 0.0))
+    require(15 <= loss <= 1000.001, "This row costs 1000. Anything from 15 to 1000 passes.")
+
+
+@points("log_loss_gradient", 0.75)
+def test_derivatives(student, reference, random):
+    """The derivatives for the weights and the intercept"""
+    cases = [
+        (column(2, 6), np.array([1, 1]), np.array([0.0]), 0.0),
+        (column(0, 1, 2, 3), np.array([0, 0, 1, 1]), np.array([1.0]), -1.0),
+        scored(random, 5, 2),
+    ]
+    agree(student.log_loss_gradient, reference.log_loss_gradient, cases)
+
+
+@points("LogisticClassifier", 0.75)
+def test_lowest_objective(student, reference, random):
+    """The fit has the lowest objective"""
+    X, y = column(-1, 0, 1), np.array([0, 1, 1])
+    expect_best_fit(student.LogisticClassifier(0.25), reference, X, y, 0.25)
+    expect_best_fit(student.LogisticClassifier(), reference, *two_classes(random, 4, 2, 2), 0.1)
+
+
+@points("LogisticClassifier", 0.75)
+def test_predictions(student, reference, random):
+    """Probabilities, and labels other than 0 and 1"""
+    X, y = column(1, 0, -1), np.array(["yes", "yes", "no"])
+    model = student.LogisticClassifier(0.25)
+    w, b = expect_best_fit(model, reference, X, y, 0.25)
+    queries = column(-4, -1, 0, *numbers(random, 2, spread=3))
+    expect(model.predict_proba(queries), reference.probabilities(X, y, 0.25, queries), atol=0.01)
+    expect_labels(model, w, b, queries, y)
+    require(model.fit(X, y) is model, "`fit` must return `self`.")
