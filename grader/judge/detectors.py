@@ -19,10 +19,6 @@ _REMOVED = {
     r"was removed in the NumPy|'numpy' has no attribute '(in1d|trapz|product|alltrue|math)'": (
         "NumPy 2 removed this name. The exception, or NumPy's migration guide, gives its successor."
     ),
-    r"only 0-dimensional arrays can be converted": (
-        "NumPy no longer turns an array into a number, even an array of one element. Pick the "
-        "element out by its index, or with `.item()`."
-    ),
     r"'pandas' has no attribute 'value_counts'": (
         "pandas removed `pd.value_counts`. Call `.value_counts()` on a Series."
     ),
@@ -42,6 +38,19 @@ def from_exception(failure: Outcome) -> Diagnosis | None:
             message = f"Your method may be right, but it is written for an older library. {advice}"
             return Diagnosis(id="removed-call", message=message)
     return None
+
+
+def array_for_number(failure: Outcome) -> Diagnosis | None:
+    """The exception does not say how long the array was, so the message covers both cases."""
+    text = failure.raised.text if failure.raised else ""
+    if not re.search(r"arrays can be converted to Python scalars|element with a sequence.$", text):
+        return None
+    message = (
+        "An array is used where one number is needed: in `float()`, a `math` function or one slot "
+        "of another array. Older NumPy allowed that for an array of one element, but it was "
+        "removed: pick the element out with `.item()`. For a whole array, use NumPy's functions."
+    )
+    return Diagnosis(id="array-for-number", message=message)
 
 
 def global_for_argument(document: Document, task: str) -> Diagnosis | None:

@@ -49,6 +49,7 @@ def diagnose(
         return Finding(examined=True)
     diagnosis = (
         catalogue.recognise(signature)
+        or detectors.array_for_number(wrong[0])
         or detectors.missing_return(wrong[0], document, task)
         or detectors.from_form(wrong[0])
         or detectors.from_proportion(signature, catalogue.right, quote)

@@ -103,6 +103,8 @@ def test_a_helper_must_come_first(tmp_path):
         ("def mean(v): return np.mean(d)\nif __name__ == '__main__': d = [1]; mean(d)", GLOBAL),
         ("def mean(v):\n    v /= len(v)\n    return v.sum()", "changes-argument"),
         ("def mean(v): return np.mean(v) + v[0] ** 2", None),
+        ("def mean(v): return float(np.asarray(v) / 2)", "array-for-number"),
+        ("def mean(v): np.zeros(1)[0] = np.ones((1, 2))", "array-for-number"),
         ("def mean(v): return None", None),
         ("def mean(v): return v.no_such_method()", None),
         ("offset = np.log(2)\ndef mean(v): return np.mean(v) + offset", None),
