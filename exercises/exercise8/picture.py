@@ -5,7 +5,7 @@ from grader import Chart, as_array, as_parts
 from .spies import MakeModel
 from .test_public import sample
 
-X, Y, FOLDS = sample(np.random.RandomState(4), [0, 1], 6, [30, 30, 30])
+X, Y, FOLDS = sample(np.random.RandomState(28), [0, 1], 6, [30, 30, 30])
 SIZES = np.array([4, 12, 30, 60])
 
 

@@ -14,7 +14,8 @@ DENSE = (
     np.array([[1.0, 0.0], [2.0, 1.0], [3.0, 1.0]]),
 )
 UNSEEN = (*DENSE[:2], np.array([[9.0, 0.0], [1.0, 7.0]]))
-DATA = [(DENSE,), (DENSE, 0.5), (DENSE, 3.0), (SPARSE,), (SPARSE, 0.3), (UNSEEN, 2.0)]
+SPREAD = (3 * DENSE[0], DENSE[1], 3 * DENSE[2])
+DATA = [(DENSE,), (DENSE, 0.5), (DENSE, 3.0), (SPARSE,), (SPARSE, 0.3), (UNSEEN, 2.0), (SPREAD,)]
 # Each class has one row. With two such features and alpha 1, its own row scores 1/2 * (2/3)².
 PAIR, PAIR_SCORES = np.array([[0.0, 0.0], [1.0, 1.0]]), np.log([2 / 9, 1 / 18])
 
@@ -81,7 +82,15 @@ def eager_scores(student, data, *alpha):
 
 @probe("NaiveBayes")
 def eager_underflow(student):
-    return underflows(student, eager)
+    if underflows(student, eager):
+        return True
+    X, y, queries, alpha = wide(np.random.RandomState(0))
+    try:
+        model = fitted(student, X, y, alpha)
+        winners = set(as_array(model.log_scores(queries)).argmax(axis=1))
+    except ValueError:
+        return False
+    return len(winners) == 3 and len(set(as_labels(model.predict(queries)))) == 1
 
 
 @probe("NaiveBayes")

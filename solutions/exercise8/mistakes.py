@@ -48,9 +48,18 @@ def validation_cut_short(*args):
 
 @mistake("learning_curve")
 def size_ignored(*args):
-    """Every model is fitted on all of its fold's training rows, so the curves are flat. Cut the
-    rows down to the size before you fit."""
+    """Every model is fitted on all of its fold's training rows, so the validation curve is flat.
+    Cut the rows down to the size before you fit."""
     return _curves(*args, pick=lambda train, size: train)
+
+
+@mistake("learning_curve", like=size_ignored)
+def size_used_only_to_score(make_model, X, y, folds, sizes):
+    rows = [
+        _curves(make_model, X, y, folds, [len(X)], scored=lambda r, _, test, m=m: (r[:m], test))
+        for m in sizes
+    ]
+    return tuple(np.concatenate(rows, axis=1))
 
 
 @mistake("learning_curve")

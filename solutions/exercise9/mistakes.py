@@ -190,8 +190,8 @@ def values_not_times_alpha(c):
 @_lazy()
 def values_miscounted(c):
     """The denominator multiplies alpha by the wrong number. It should be how many distinct values
-    the feature has in all the training rows: not in one class, nor a count of classes or features.
-    """
+    the feature has in all the training rows. It is not the count within one class, the largest
+    code, or the number of classes or features."""
     return c.score(c.shares(_distinct(c.rows)))
 
 
@@ -208,6 +208,11 @@ def features_for_values(c):
 @_lazy(like=values_miscounted)
 def values_of_all_columns(c):
     return c.score(c.shares(len(np.unique(c.X))))
+
+
+@_lazy(like=values_miscounted)
+def largest_code_for_values(c):
+    return c.score(c.shares(c.X.max(axis=0) + 1))
 
 
 @_lazy()
@@ -242,21 +247,28 @@ def plain_product(c):
 
 @_lazy()
 def product_underflows(c):
-    """With many features every class gets the same score, or the logarithm fails: the product has
-    underflowed to 0. Take the logarithm of each factor, and add."""
+    """With many features your code cannot tell the classes apart, or a logarithm fails: the
+    probabilities have underflowed to 0. Add the logarithms of the factors, and compare the sums."""
     return np.log(c.prior * c.shares().prod())
 
 
 @_lazy()
 def unseen_value_mishandled(c):
-    """A value that is nowhere in its training column is skipped, or counted as one more value of
-    the feature. It just has a count of 0, over the usual denominator."""
+    """A value that is nowhere in its training column is skipped, breaks your code, or counts as
+    one more value of the feature. It just has a count of 0, over the usual denominator."""
     return c.score(c.shares()[(c.x == c.X).any(axis=0)])
 
 
 @_lazy(like=unseen_value_mishandled)
 def unseen_value_added(c):
     return c.score(c.shares(_distinct(np.vstack([c.X, c.x]))))
+
+
+@_lazy(like=unseen_value_mishandled)
+def unseen_value_raises(c):
+    if not (c.x == c.X).any(axis=0).all():
+        raise KeyError("no such value")
+    return c.score()
 
 
 @_lazy(order=_as_first_seen)
@@ -279,6 +291,8 @@ eager_values_miscounted = _eager(values_miscounted)
 eager_classes_for_values = _eager(classes_for_values)
 eager_features_for_values = _eager(features_for_values)
 eager_values_of_all_columns = _eager(values_of_all_columns)
+eager_largest_code_for_values = _eager(largest_code_for_values)
+eager_unseen_value_raises = _eager(unseen_value_raises)
 eager_alpha_ignored = _eager(alpha_ignored)
 eager_prior_smoothed = _eager(prior_smoothed)
 eager_no_prior = _eager(no_prior)
@@ -289,6 +303,12 @@ eager_unseen_value_mishandled = _eager(unseen_value_mishandled)
 eager_unseen_value_added = _eager(unseen_value_added)
 eager_classes_not_sorted = _eager(classes_not_sorted, _as_first_seen)
 eager_scores_normalised = _eager(scores_normalised)
+
+
+@mistake("NaiveBayes", like=product_underflows)
+class PredictsFromProbabilities(reference.NaiveBayes):
+    def predict(self, X):
+        return self.classes_[np.exp(self.log_scores(X)).argmax(axis=1)]
 
 
 @mistake("NaiveBayes")
