@@ -47,6 +47,18 @@ def absolute_margin(X, y, w, b):
 
 
 @mistake("margin")
+def not_the_worst_row(X, y, w, b):
+    """Your distances are right, but you return their mean or the largest. A street is only as wide
+    as its worst-placed row allows."""
+    return products(X, y, w, b).mean() / np.linalg.norm(w)
+
+
+@mistake("margin", like=not_the_worst_row)
+def best_row(X, y, w, b):
+    return products(X, y, w, b).max() / np.linalg.norm(w)
+
+
+@mistake("margin")
 def data_ignored(X, y, w, b):
     """Your margin depends on `w` alone. That shortcut holds only when the nearest rows lie exactly
     on the street's edges. Measure the distance to the rows that you are given."""
@@ -206,13 +218,27 @@ class ThroughTheOrigin(Variant):
 
 
 @mistake("LinearSVM")
-class InterceptFromAllRows(Variant):
-    """Your `w_` is right, but `b_` is the average of what every row would want. Rows that are not
-    on an edge of the street must have no say in it."""
+class WrongIntercept(Variant):
+    """Your `w_` is right, but not your `b_`. It must be the value that the rows on the street's
+    edges agree on. An average over other rows is not the same, and nor is a sum."""
 
     def line(self, X, y):
         w, _ = solve(X, y, self.C)
         return w, np.mean(y - X @ w)
+
+
+@mistake("LinearSVM", like=WrongIntercept)
+class InterceptFromEverySupportVector(Variant):
+    def line(self, X, y):
+        w, b = solve(X, y, self.C)
+        return w, np.mean((y - X @ w)[reference.support_vectors(X, y, w, b)])
+
+
+@mistake("LinearSVM", like=WrongIntercept)
+class InterceptNotHalved(Variant):
+    def line(self, X, y):
+        w, b = solve(X, y, self.C)
+        return w, 2 * b
 
 
 @mistake("LinearSVM", like=intercept_sign)
@@ -232,7 +258,7 @@ class PredictsWithoutIntercept(reference.LinearSVM):
 
 
 @mistake("LinearSVM")
-class NotALabel(reference.LinearSVM):
+class NotLabels(reference.LinearSVM):
     """Your `predict` can return something other than +1 and -1. It must turn every score into one
     of those two labels, even a score of exactly 0, for which `np.sign` gives 0."""
 
@@ -240,13 +266,13 @@ class NotALabel(reference.LinearSVM):
         return np.sign(X @ self.w_ + self.b_)
 
 
-@mistake("LinearSVM", like=NotALabel)
+@mistake("LinearSVM", like=NotLabels)
 class PredictsScores(reference.LinearSVM):
     def predict(self, X):
         return X @ self.w_ + self.b_
 
 
-@mistake("LinearSVM", like=NotALabel)
+@mistake("LinearSVM", like=NotLabels)
 class PredictsZeroOrOne(reference.LinearSVM):
     def predict(self, X):
         return (X @ self.w_ + self.b_ > 0).astype(int)
@@ -268,6 +294,11 @@ def strays_left_out(X, y, w, b, tol=0.001):
 
 
 @mistake("support_vectors", like=strays_left_out)
+def exactly_on_an_edge(X, y, w, b, tol=0.001):
+    return np.flatnonzero(products(X, y, w, b) == 1)
+
+
+@mistake("support_vectors", like=strays_left_out)
 def street_only(X, y, w, b, tol=0.001):
     return np.flatnonzero(np.abs(X @ w + b) <= 1 + tol)
 
@@ -277,6 +308,11 @@ def wrong_slack(X, y, w, b, tol=0.001):
     """You are wrong only about rows at or very near an edge. The limit is 1 plus the `tol` that you
     are given, and a row exactly at the limit counts."""
     return reference.support_vectors(X, y, w, b, 0)
+
+
+@mistake("support_vectors", like=wrong_slack)
+def edges_left_out(X, y, w, b, tol=0.001):
+    return np.flatnonzero(products(X, y, w, b) < 1)
 
 
 @mistake("support_vectors", like=wrong_slack)

@@ -13,11 +13,11 @@ def hinge_loss(X, y, w, b):
     return float(np.mean(np.maximum(0, 1 - y * (X @ w + b))))
 
 
-def solve(X, y, C):
+def solve(X, y, C, most_steps=MOST_STEPS):
     """The best `w` and `b`, by sequential minimal optimisation."""
     lower, upper = np.minimum(0, C * y), np.maximum(0, C * y)
     betas = np.zeros(len(y))
-    for _ in range(MOST_STEPS):
+    for _ in range(most_steps):
         w = betas @ X
         wanted = y - X @ w
         i = np.where(betas < upper, wanted, -np.inf).argmax()

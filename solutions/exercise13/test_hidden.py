@@ -23,6 +23,14 @@ def separated(random, n, d, by):
     return X + by * np.outer(y, w) / (w @ w), y, w, b
 
 
+def quick_clouds(reference, random, n, d, apart, *Cs):
+    """Redrawn in the rare case that the statement's method would need thousands of steps."""
+    while True:
+        X, y = clouds(random, n, d, apart)
+        if all(reference.solve(X, y, C, 100)[1] == reference.solve(X, y, C, 101)[1] for C in Cs):
+            return X, y
+
+
 def extremes(random):
     X, y, w, b = any_boundary(random, 7, 3)
     return [
@@ -70,7 +78,8 @@ def test_overlapping_classes(student, reference, random):
     """Overlapping classes, with small and large C
     J sums the hinge losses, times C, and adds half the squared length of w."""
     for n, d, C in [(10, 2, 1.0), (20, 4, 0.01), (9, 3, 0.2), (7, 1, 10.0)]:
-        expect_best_fit(student.LinearSVM(C), reference, *clouds(random, n, d, 1), C)
+        X, y = quick_clouds(reference, random, n, d, 1, C)
+        expect_best_fit(student.LinearSVM(C), reference, X, y, C)
     # With C at about half of what a clear street needs, J is at its most sensitive to C.
     for half_width, C in [(0.25, 5.0), (2.5, 0.05)]:
         X = table([-half_width, half_width]) + random.randint(-9, 10) / 10
@@ -81,7 +90,7 @@ def test_overlapping_classes(student, reference, random):
 def test_intercept(student, reference, random):
     """Data far from the origin, and classes of unequal size
     The intercept is free: it is not penalised, and it need not lie midway between the classes."""
-    X, y = clouds(random, 8, 2, 3)
+    X, y = quick_clouds(reference, random, 8, 2, 3, 5.0)
     cases = [
         (X + [4, -3], y, 5.0),
         (table([0, 0.5, 1, 1, 2, 4], [2] * 6) + random.randint(2, 5), signs("+++++-"), 1.0),
@@ -98,7 +107,7 @@ def test_two_models(student, reference, random):
     Each model predicts from its own latest fit, and gives only +1 and -1."""
     first, second = student.LinearSVM(), student.LinearSVM(0.3)
     line = expect_best_fit(first, reference, table([-0.4, 0.4]), signs("-+"), 1.0)
-    X, y = clouds(random, 8, 3, 2)
+    X, y = quick_clouds(reference, random, 8, 3, 2, 0.3, 1.0)
     other = expect_best_fit(second, reference, X + 1, y, 0.3)
     expect_signs(first, line, table([0, -0.1, 0.1, 5]))
     expect_signs(second, other, random.uniform(-2, 4, (30, 3)))
