@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.checks.compare import expect
 from grader.checks.failure import Mismatch, fail, partial_credit, require
 
 Check = Callable[..., None]
@@ -46,9 +47,11 @@ def notebook_cell(on_failure: str = "") -> Callable[[Check], Check]:
 @contextmanager
 def _echoing(link: Any) -> Iterator[None]:
     exchange = link.exchange
+    plain = getattr(exchange, "__wrapped__", exchange)  # one check may call another
 
+    @functools.wraps(plain)
     def echo(question: Any) -> Any:
-        reply = exchange(question)
+        reply = plain(question)
         sys.stdout.write(reply.printed)
         return reply
 
@@ -93,6 +96,14 @@ def expect_unchanged(student: Any) -> None:
     """Fail if a call has changed an argument, of which the check holds only the original."""
     changed = any(step.changed for step in student._link.steps)
     require(not changed, "The call changed one of its arguments. Work on a copy.")
+
+
+def expect_same(actual: Any, expected: Any) -> None:
+    """`expect`, for a value that may also be a type."""
+    if isinstance(expected, type):
+        require(actual is expected, "The type is wrong.", expected=expected, actual=actual)
+    else:
+        expect(actual, expected)
 
 
 def award(value: Any, points: float) -> None:

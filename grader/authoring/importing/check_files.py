@@ -12,10 +12,12 @@ from grader.authoring.importing.verdicts import spelled
 
 _HOMES = {
     "copy": ("deepcopy",),
-    "grader": ("expect", "points"),
+    "pathlib": ("Path",),
+    "grader": ("points",),
     "grader.checks.converted": (
         "award",
         "expect_printed",
+        "expect_same",
         "expect_shown",
         "expect_unchanged",
         "notebook_cell",

@@ -6,7 +6,7 @@ import tomli_w
 
 from grader.authoring.importing.assignment import Assignment, Code, Test
 from grader.authoring.importing.check_files import Entry, entries_for, file_of
-from grader.authoring.importing.data_files import data_files
+from grader.authoring.importing.data_files import data_files, point_at_private_files
 from grader.authoring.importing.obstacles import Unconvertible
 from grader.authoring.importing.programs import Programs
 from grader.authoring.importing.statement import statement_of, title_of
@@ -14,9 +14,10 @@ from grader.authoring.importing.timeline import Step, Timeline
 from grader.authoring.importing.translate import Check, Snapshot, Translation
 from grader.authoring.release_files import Files, under
 
-# Neither tool forbids a library or a changed argument, and nbgrader gives a cell 30 seconds.
+# As in both tools, so that the same work earns the same marks. nbgrader gives a cell 30 seconds.
 RULES = {
     "forbidden": [],
+    "follow_through": False,
     "may_change_arguments": True,
     "cpu_seconds": 30,
     "load_seconds": 30,
@@ -42,7 +43,8 @@ class Conversion:
             translation = Translation(self.timeline, test)
             self.answer_names |= translation.names
             if translation.names or test.points:
-                self.checks.append(translation.check())
+                self.checks.append(check := translation.check())
+                point_at_private_files(check, self.private_data)
             else:
                 test.is_counted = False  # it only sets up later tests
         except Unconvertible as reason:

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 
 from grader.authoring.importing.assignment import Prose
 from grader.authoring.importing.timeline import Step, Timeline, is_hidden
+from grader.authoring.importing.translate import Check
 from grader.authoring.new import OWN_MODULES
 from grader.authoring.release_files import Files, walk
 
@@ -46,6 +48,25 @@ def data_files(timeline: Timeline, name: str) -> tuple[Files, Files]:
     for path in sorted(private):
         assignment.notes.append(f"{path} is in solutions/, where students' code cannot read it.")
     return _read(timeline, public, name), _read(timeline, private, name)
+
+
+def point_at_private_files(check: Check, private: Files) -> None:
+    """These lie beside the hidden checks, not in the working folder."""
+
+    class Locator(ast.NodeTransformer):
+        def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
+            return node
+
+        def visit_Constant(self, node: ast.Constant) -> ast.AST:
+            name = posixpath.normpath(node.value) if isinstance(node.value, str) else ""
+            if not any(path == name or path.startswith(f"{name}/") for path in private):
+                return node
+            if not check.hidden:
+                check.notes.append(f"it reads {name}, which students do not get, so it is hidden.")
+            check.hidden = True
+            return ast.parse(f"str(Path(__file__).parent / {name!r})", mode="eval").body
+
+    check.body = [*map(Locator().visit, check.body)]
 
 
 def _read(timeline: Timeline, paths: set[str], name: str) -> Files:

@@ -73,10 +73,7 @@ def _read_test(assignment: Assignment, test: Test, visible: str) -> None:
         part = Test(test.cell, test.label, _expanded(visible), Fraction(0), False, is_counted=False)
         assignment.blocks.append(part)
     if _DIRECTIVE.search(test.source):
-        assignment.note(
-            test.cell,
-            "AUTOTEST lines compare with the reference by `expect`, not by autotests.yml.",
-        )
+        assignment.notes.append("AUTOTEST lines compare by `expect`, not by autotests.yml.")
     test.source = _expanded(test.source)
     assignment.blocks.append(test)
 

@@ -10,7 +10,9 @@ from grader.authoring.importing.assignment import Code, Test, statements
 from grader.authoring.importing.scope import usage_of
 from grader.authoring.importing.timeline import DEFINITIONS, Step, Timeline, is_hidden
 from grader.authoring.importing.translate import Snapshot
+from grader.intake.syntax import bound_name, is_stub
 
+_HERE = "# Your code here."
 _RAISE = "raise NotImplementedError"
 _TOOLING = re.compile(
     r"(from|import) (otter|nose|nbgrader)\b|\w+ = otter\.|grader\.(check|export)|get_ipython\("
@@ -42,17 +44,16 @@ class Programs:
         for block in self.blocks:
             for step in (*self.borrowed[block], *self.timeline.of[block]):
                 if self._is_kept(step.text) and not _only_shows(step):
-                    gap = "\n\n" if isinstance(step.node, DEFINITIONS) else ""
-                    pieces.append((f"{gap}{_as_written(step)}{gap}", step))
+                    pieces.append((_as_written(step), step))
             pieces += [(line, None) for line in self._snapshots_after(block)]
-        lines = [(line, step) for text, step in pieces for line in text.split("\n")]
-        # Two definitions in a row bring a gap each.
-        kept = [
-            (line, step)
-            for index, (line, step) in enumerate(lines)
-            if line or (index > 1 and lines[index - 2][1] is step)
-        ]
-        return "".join(f"{line}\n" for line, _ in kept), [step for _, step in kept]
+        lines: list[tuple[str, Step | None]] = []
+        after_definition = False
+        for text, origin in pieces:
+            is_definition = origin is not None and isinstance(origin.node, DEFINITIONS)
+            gap = "\n\n" if lines and (is_definition or after_definition) else ""
+            lines += [(line, origin) for line in f"{gap}{text}".split("\n")]
+            after_definition = is_definition
+        return "".join(f"{line}\n" for line, _ in lines), [origin for _, origin in lines]
 
     def stub(self) -> str:
         parts = self._preamble()
@@ -104,13 +105,18 @@ class Programs:
         for function in _functions(nodes):
             if ast.unparse(function) not in solved:
                 _make_unwritten(function, lines)
-        bound = {name for node in nodes for name in usage_of(node).binds}
-        missing = "\n".join(dict.fromkeys(self._placeholders(steps, bound)))
-        gaps = [node.lineno - 1 for node in nodes if ast.unparse(node) == "..."]
+        complete = {step.text for step in steps}
+        gaps = [node for node in nodes if _has_gap(node) and ast.unparse(node) not in complete]
         for gap in gaps:
-            lines[gap], missing = missing or "# Your code here.", ""
-        if missing or (block.solved.strip() and not block.given.strip()):
-            lines.append(missing or "# Your code here.")
+            _comment_out(gap, lines)
+        bound = {name for node in nodes if node not in gaps for name in usage_of(node).binds}
+        missing = "\n".join(dict.fromkeys(self._placeholders(steps, bound)))
+        if missing and gaps:
+            first = gaps[0].lineno - 1
+            is_bare = ast.unparse(gaps[0]) == "..."
+            lines[first] = missing if is_bare else f"{missing}\n{lines[first]}"
+        elif missing or (block.solved.strip() and not block.given.strip()):
+            lines.append(missing or _HERE)
         return "\n".join(line.rstrip() for line in lines if line is not None).strip("\n")
 
     def _given_python(self, block: Code) -> str:
@@ -126,8 +132,10 @@ class Programs:
         for step in steps:
             if step.is_answer and not step.is_import:
                 for name in sorted((step.usage.binds & self.wanted) - bound):
-                    is_definition = isinstance(step.node, DEFINITIONS)
-                    yield ast.unparse(_outline(step.node)) if is_definition else f"{name} = ..."
+                    if isinstance(step.node, DEFINITIONS):
+                        yield ast.unparse(_outline(step.node))
+                    elif bound_name(step.node) or self.timeline.in_code(name)[0] is step:
+                        yield f"{name} = ..."
 
 
 def _parse(text: str) -> list[ast.stmt] | None:
@@ -138,6 +146,21 @@ def _parse(text: str) -> list[ast.stmt] | None:
 
 def _height(node: ast.stmt) -> int:
     return (node.end_lineno or node.lineno) - node.lineno + 1
+
+
+def _has_gap(node: ast.stmt) -> bool:
+    """Whether it would run, and do harm, with `...` in place of what students write."""
+    if isinstance(node, DEFINITIONS) or is_stub(node):
+        return False
+    return any(isinstance(part, ast.Constant) and part.value is ... for part in ast.walk(node))
+
+
+def _comment_out(node: ast.stmt, lines: list[str | None]) -> None:
+    first = node.lineno - 1
+    for index in range(first, first + _height(node)):
+        lines[index] = f"# {lines[index] or ''}"
+    is_bare = ast.unparse(node) == "..."
+    lines[first] = _HERE if is_bare else f"# Uncomment and complete:\n{lines[first]}"
 
 
 def _only_shows(step: Step) -> bool:

@@ -38,9 +38,10 @@ def read_assignment(path: Path) -> Assignment:
         raise UsageError(f"{path} is not a valid notebook of format 4 ({error!r}).") from None
     if not str(language).lower().startswith("python"):
         raise UsageError(f"{path} is written in {language}. Only Python can be graded.")
-    for tool in (otter, nbgrader):
-        if tool.recognises(cells):
-            return tool.read(path, cells)
+    if otter.recognises(cells):
+        return otter.read(path, cells)
+    if nbgrader.recognises(cells):
+        return nbgrader.read(path, cells)
     if any(re.search(r"^```\s*\nBEGIN QUESTION", cell.source, re.MULTILINE) for cell in cells):
         raise UsageError(f"{path} is in the format of Otter 3 or older. Update it with Otter.")
     raise UsageError(

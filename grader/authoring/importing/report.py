@@ -62,6 +62,8 @@ def _notes(conversion: Conversion) -> Iterator[str]:
     for step, cause in conversion.dropped.items():
         opening = step.text.partition("\n")[0][:60]
         yield f"cell {step.block.cell}: `{opening}` was left out, because it fails: {cause}"
+        if missing := re.search(r"No module named (\S+)", cause):
+            yield f"Install {missing[1]} beside the grader, then import the notebook again."
     for step in conversion.timeline.code:
         if step.text.startswith("get_ipython("):
             yield f"cell {step.block.cell}: a magic was left out."

@@ -18,11 +18,13 @@ def statement_of(assignment: Assignment, tasks: Mapping[Code, Collection[str]]) 
     """`tasks` are by the cell in which students answer them."""
     title = title_of(assignment)
     parts = [f"# {title}"]
-    start = len(parts)  # of the prose since the last code or test
+    start = len(parts)  # of the prose since the last heading, answer or test
     for block in assignment.blocks:
         if isinstance(block, Prose):
             text = re.sub(rf"^# +{re.escape(title)}\s*$", "", block.text, flags=re.MULTILINE)
-            if len(parts) == 1 and text != block.text:
+            if re.search(r"^#+ ", _FENCED.sub("", text), re.MULTILINE):
+                start = len(parts)
+            elif len(parts) == 1 and text != block.text:
                 start += 1  # the introduction belongs to no task
             parts.append(_demoted(text).strip("\n"))
             continue

@@ -93,7 +93,9 @@ class Timeline:
     def _add_test(self, test: Test) -> None:
         try:
             nodes = statements(test.source)
-            if test.is_function:
+            # As a doctest, a function that is never called would pass for everyone.
+            if test.is_function or (test.question and _is_lone_test_function(nodes)):
+                test.shown, test.printed = None, ""
                 nodes = _body_of_test_function(nodes)
         except SyntaxError as error:
             self.unparsed[test], nodes = f"it is not valid ({error})", []
@@ -137,6 +139,10 @@ class Timeline:
 
 def is_hidden(block: Code | Test) -> bool:
     return isinstance(block, Test) and block.hidden
+
+
+def _is_lone_test_function(nodes: list[ast.stmt]) -> bool:
+    return len(nodes) == 1 and getattr(nodes[0], "name", "").startswith("test")
 
 
 def _body_of_test_function(nodes: list[ast.stmt]) -> list[ast.stmt]:

@@ -75,6 +75,8 @@ class Translation:
             check.notes.append("it needs code from a hidden test, so it is hidden too.")
         if not any(step.is_answer for step in reached):
             check.notes.append(f"it uses no answer, so any attempt at `{check.task}` passes it.")
+        if self.test.shown in ("False", "np.False_"):
+            check.notes.append("its saved output is False, so that is what it asks for.")
         if any(re.search(r" is not (?!None|True|False)", step.text) for step in self.own):
             check.notes.append("data arrives as a copy, so `is not` always holds for it.")
         return check

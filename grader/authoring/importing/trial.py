@@ -11,10 +11,11 @@ from grader.authoring.importing.check_files import Entry
 from grader.authoring.importing.conversion import Conversion
 from grader.authoring.release_files import write_tree
 from grader.course import Course, Exercise
+from grader.course.modules import workplace_of
 from grader.errors import CourseError, UsageError
 from grader.intake.document import read_document
 from grader.intake.submission import Submission
-from grader.judge.answers import LiveAnswers
+from grader.judge.answers import LiveAnswers, RecordedAnswers
 from grader.judge.confined import ConfinedSession
 from grader.judge.judge import Judge
 from grader.judge.outcome import Outcome, run_check
@@ -37,6 +38,7 @@ def try_out(conversion: Conversion) -> None:
                 while conversion.checks and trial.drop_failing_checks():
                     pass  # a dropped check may have left something that a later one needed
                 if conversion.checks:
+                    trial.hide_unrecordable()
                     trial.withhold_free_points()
         except CourseError as error:
             cause = str(error).replace(f"{panel.course.root}/", "")
@@ -60,6 +62,7 @@ class _Trial:
         program = Program(read_document(exercise.stub.name, exercise.reference.read_bytes()))
         data = self.conversion.public_data
         with closing(ConfinedSession(self.nursery, exercise, program, data)) as session:
+            session.workplace = workplace_of(exercise)
             session.load()
             yield session
 
@@ -90,6 +93,22 @@ class _Trial:
         failures = [(entries[o.check.item.name], o) for o in outcomes if not o.passed]
         return [(entry, o) for entry, o in failures if len(entry.tests) == 1] or failures[:1]
 
+    def hide_unrecordable(self) -> None:
+        """A handout can replay the reference's results, but not its exceptions."""
+        judge = Judge(self._write())
+        assert isinstance(judge.answers, LiveAnswers)
+        entries = {entry.name: entry for entry in self.conversion.entries}
+        for item in judge.checks:
+            if not item.hidden and "reference" in item.item.fixturenames:
+                try:
+                    handout = RecordedAnswers(judge.exercise, judge.answers.record([item]))
+                    run_check(item, judge.answers.session(), handout.reference, PUBLIC_SEED)
+                except CourseError:
+                    for check in self.conversion.checks:
+                        if check.test in entries[item.item.name].tests:
+                            check.hidden = True
+                            check.notes.append("a handout cannot replay it, so it is hidden.")
+
     def withhold_free_points(self) -> None:
         exercise = self._write()
         stub = Submission(student="stub", files={exercise.stub.name: exercise.stub.read_bytes()})
@@ -109,5 +128,5 @@ def _why(outcome: Outcome) -> str:
     if evidence := outcome.evidence:
         facts += [evidence.error, evidence.difference]
         facts += [f"Expected {evidence.expected}, got {evidence.actual}."] * bool(evidence.expected)
-    text = " ".join(" ".join(filter(None, facts)).split())
-    return text.partition(" Staff can raise")[0][:300].rstrip(".")
+    facts[0] = facts[0].partition(" Staff can raise")[0]
+    return " ".join(" ".join(filter(None, facts)).split())[:300].rstrip(".")

@@ -123,4 +123,4 @@ class _Adapter(ast.NodeTransformer):
             raise Unconvertible("an AUTOTEST line does not use the student's names directly")
         expected = copy.deepcopy(ast.Expr(actual))
         replace_names(expected, lambda n: ast.Name("reference") if n.id == "student" else n)
-        return ast.Call(ast.Name("expect", ast.Load()), [actual, expected.value], [])
+        return ast.Call(ast.Name("expect_same", ast.Load()), [actual, expected.value], [])

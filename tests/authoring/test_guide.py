@@ -1,0 +1,60 @@
+"""The author's guide and the example course do what they say."""
+
+import re
+import shutil
+
+from support import ROOT, grade_source, run_grade, tasks_of, write_files
+
+from grader.authoring.new import scaffold
+from grader.authoring.verify import Verification
+from grader.course import Course
+from grader.judge.panel import Panel
+
+GUIDE = (ROOT / "docs" / "author.md").read_text(encoding="utf-8")
+EXAMPLE = ROOT / "examples" / "pandas-course"
+MORE_ANSWERS = """
+def commonest(labels): return max(labels, key=labels.count)
+def pick(n, rng): return rng.integers(n)
+def loss(w): return (w**2).sum()
+def gradient(w): return 2 * w
+"""
+
+
+def test_three_tasks_take_under_sixty_lines(tmp_path):
+    files = dict(re.findall(r"^`(\S+/\S+)`\n\n```\w+\n(.*?)^```", GUIDE, re.MULTILINE | re.DOTALL))
+    assert files.keys() == scaffold("scaling").keys()
+    assert sum(text.count("\n") for text in files.values()) < 60
+    with Panel(Course(write_files(tmp_path, files))) as panel:
+        exercise = panel.course.exercise("scaling")
+        assert len(exercise.tasks) == 3
+        assert Verification(panel, exercise, 2).run(with_kernel=False).problems == []
+
+
+def test_the_other_kinds_of_check_tell_right_from_wrong(tmp_path):
+    section = GUIDE.partition("## Other kinds of answer")[2]
+    checks = "\n".join(re.findall(r"```python\n(.*?)```", section, re.DOTALL))
+    tasks = re.findall(r'@points\("(\w+)"', checks)
+    helpers = "as_labels, expect, expect_gradient, expect_one_of, expect_uniform, points, require"
+    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
+    right = (EXAMPLE / "solutions/buses/reference.py").read_text() + MORE_ANSWERS
+    checks = f"import numpy as np\nfrom grader import {helpers}\n{checks}"
+    files = {
+        "exercises/buses/exercise.toml": 'title = "All"\nrules.load_seconds = 20\n'
+        + "".join(f"tasks.{task}.points = 1\n" for task in tasks),
+        "exercises/buses/test_public.py": "",
+        "solutions/buses/test_hidden.py": checks,
+        "solutions/buses/reference.py": right,
+    }
+    wrong = right.replace("max(", "min(").replace("integers(n)", "integers(n - 1)")
+    wrong = wrong.replace("2 * w", "w").replace(
+        '("trips.csv")', '("trips.csv").eval("late = 1 - late")'
+    )
+    with Panel(Course(write_files(tmp_path, files))) as panel:
+        assert grade_source(panel, "buses", right).result.score == len(tasks) == 6
+        record = grade_source(panel, "buses", wrong)
+    assert {check.status for t in tasks_of(record).values() for check in t.checks} == {"failed"}
+
+
+def test_the_example_passes_a_strict_verification():
+    run = run_grade("verify", "--strict", "--seeds", 1, "--no-kernel", cwd=EXAMPLE)
+    assert run.returncode == 0, run.stdout
