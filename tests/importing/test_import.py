@@ -244,6 +244,23 @@ def test_what_cannot_cross_the_pipe_is_listed(tmp_path, test, reason):
     assert [reason in cause for cause in conversion.lost.values()] == [True]
 
 
+def test_only_files_that_are_used_as_files_go_to_students(tmp_path):
+    names = [
+        "answers/key.txt",
+        "data/a.csv",
+        "kit/__init__.py",
+        "kit/plots.py",
+        "solver.py",
+        "out.csv",
+    ]
+    write_files(tmp_path, dict.fromkeys(names, "#"))
+    given = "import os, kit.plots\nrows = os.listdir('data')\ncolumn = 'answers'"
+    solved = answer("import solver\nx = solver.table()\nx.to_csv('out.csv')")
+    conversion = Conversion(read(tmp_path, given, solved), "a")
+    assert set(conversion.public_data) == {"data/a.csv", "kit/__init__.py", "kit/plots.py"}
+    assert set(conversion.private_data) == {"solver.py"}
+
+
 def test_a_public_test_that_needs_hidden_code_becomes_hidden(tmp_path):
     hidden = graded("a", "### BEGIN HIDDEN TESTS\nn = 7717\nassert x\n### END HIDDEN TESTS")
     conversion = Conversion(

@@ -16,6 +16,7 @@ from grader.authoring.release_files import Files, walk
 
 MOST_MEGABYTES = 200
 _LINK = re.compile(r"""\]\(<?([^)\s>]+)|\bsrc=["']([^"']+)""")
+_TAKES_PATH = re.compile(r"\b(open|Path|path\.join|listdir|scandir|walk|load\w*|\w+Folder)$")
 _WRITER = re.compile(r"(.*\.)?(to_\w+|save\w*|dump|write\w*)")
 
 
@@ -108,14 +109,19 @@ def _strings(node: ast.AST) -> Iterator[str]:
 
 def _named_by(steps: list[Step], imports_of: list[Step]) -> Iterator[str]:
     for step in steps:
-        yield from _strings(step.node)
+        # A plain word, such as a column's name, is a path only where it is used as one.
+        yield from (text for text in _strings(step.node) if re.search(r"[./]", text))
+        for node in ast.walk(step.node):
+            if isinstance(node, ast.Call) and _TAKES_PATH.search(ast.unparse(node.func)):
+                yield from (text for first in node.args[:1] for text in _strings(first))
     for node in (part for step in imports_of for part in ast.walk(step.node)):
         if isinstance(node, ast.Import | ast.ImportFrom):
             modules = (
                 [a.name for a in node.names] if isinstance(node, ast.Import) else [node.module]
             )
-            for top in (module.partition(".")[0] for module in modules if module):
-                yield from (top, f"{top}.py")
+            for path in (Path(*module.split(".")) for module in modules if module):
+                yield f"{path}.py"
+                yield from (str(package / "__init__.py") for package in (path, *path.parents[:-1]))
 
 
 def _written_by(step: Step) -> Iterator[str]:

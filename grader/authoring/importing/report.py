@@ -8,6 +8,8 @@ from fractions import Fraction
 from grader.authoring.importing.conversion import Conversion
 from grader.result import format_points
 
+MOST_NAMED = 30
+
 
 def report_on(conversion: Conversion) -> str:
     return "\n".join(_lines(conversion)) + "\n"
@@ -56,6 +58,9 @@ def _cell_of(note: str) -> int:
 
 def _notes(conversion: Conversion) -> Iterator[str]:
     yield from conversion.assignment.notes
+    if files := sorted(conversion.public_data):
+        more = f" and {len(files) - MOST_NAMED} more" if len(files) > MOST_NAMED else ""
+        yield f"Students receive these files: {', '.join(files[:MOST_NAMED])}{more}."
     for check in conversion.checks:
         if check.test.is_counted:
             yield from (f"cell {check.test.cell}: {note}" for note in check.notes)
