@@ -14,6 +14,8 @@ from .test_public import (
 )
 
 SIZES = [(5, 2), (3, 3), (12, 4), (30, 1), (2, 6)]
+# The statement's method needs about 300 steps here. After 100, J is still twice the lowest.
+SLOW = table([2, -3, -2, 2, 4, -1], [4, -3, -3, -1, -2, -2]), signs("+-+-+-"), 10.0
 
 
 def separated(random, n, d, by):
@@ -76,7 +78,8 @@ def test_extreme_losses(student, reference, random):
 @points("LinearSVM", 1)
 def test_overlapping_classes(student, reference, random):
     """Overlapping classes, with small and large C
-    J sums the hinge losses, times C, and adds half the squared length of w."""
+    J sums the hinge losses, times C, and adds half the squared length of w. A large C can need
+    hundreds of steps, so do not stop early."""
     for n, d, C in [(10, 2, 1.0), (20, 4, 0.01), (9, 3, 0.2), (7, 1, 10.0)]:
         X, y = quick_clouds(reference, random, n, d, 1, C)
         expect_best_fit(student.LinearSVM(C), reference, X, y, C)
@@ -84,6 +87,8 @@ def test_overlapping_classes(student, reference, random):
     for half_width, C in [(0.25, 5.0), (2.5, 0.05)]:
         X = table([-half_width, half_width]) + random.randint(-9, 10) / 10
         expect_best_fit(student.LinearSVM(C=C), reference, X, signs("+-"), C)
+    X, y, C = SLOW
+    expect_best_fit(student.LinearSVM(C), reference, X, y, C)
 
 
 @points("LinearSVM", 0.75)

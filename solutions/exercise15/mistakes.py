@@ -123,8 +123,8 @@ def times(factor, gradients):
 
 @mistake("backward")
 def wrong_average(layers, X, Y):
-    """Your gradients point the right way, but are divided by the wrong number. The loss is half the
-    squared error, summed over the outputs and divided once by the number of rows."""
+    """Your gradients, or just those of the biases, are divided by the wrong number. The loss is
+    half the squared error, summed over the outputs and divided once by the number of rows."""
     return times(len(X), backward(layers, X, Y))
 
 

@@ -125,7 +125,15 @@ def test_any_field(student, reference, random):
 @points("crf_log_partition", 0.5)
 def test_extreme_fields(student, reference, random):
     """Huge scores, and a long sentence
-    Take out the largest term before every exp, the last sum included."""
+    Every sum needs its own largest term taken out: the sum for each tag, and the last one."""
     unary, pairwise = field(random, 4, 3)
-    cases = [(unary * 300, pairwise), (unary, pairwise - 900), field(random, 300, 3)]
+    favoured = random.permutation([1, 0, 0])
+    cases = [
+        (unary * 300, pairwise),
+        (unary, pairwise - 900),
+        # One tag falls far behind and then wins, so a shift shared between sums loses it.
+        (unary + 950 * favoured, pairwise - 900 * favoured),
+        (unary - 900 * favoured, pairwise + 950 * favoured[:, None]),
+        field(random, 300, 3),
+    ]
     agree(student.crf_log_partition, reference.crf_log_partition, cases, **LOGS)

@@ -11,6 +11,7 @@ from grader.course.modules import load_module
 EXERCISE = BUNDLED_COURSE.exercise("exercise13")
 reference = load_module(EXERCISE, EXERCISE.reference)
 probes = load_module(EXERCISE, EXERCISE.probes)
+hidden = load_module(EXERCISE, EXERCISE.reference.with_name("test_hidden.py"))
 
 
 def objective(X, y, C, w, b):
@@ -47,6 +48,15 @@ def test_lazy_scores_match_scikit_learn(gamma):
 def test_the_probes_know_the_lowest_objective(X, y, C, lowest):
     theirs = SVC(C=C, kernel="linear", tol=1e-8).fit(X, y)
     assert objective(X, y, C, theirs.coef_[0], theirs.intercept_[0]) == pytest.approx(lowest, 1e-4)
+
+
+def test_the_slow_problem_needs_hundreds_of_steps_but_fewer_than_the_stated_cap():
+    X, y, C = hidden.SLOW
+    theirs = SVC(C=C, kernel="linear", tol=1e-8).fit(X, y)
+    lowest = objective(X, y, C, theirs.coef_[0], theirs.intercept_[0])
+    reached = {cap: objective(X, y, C, *reference.solve(X, y, C, cap)) for cap in (100, 200, 1000)}
+    assert min(reached[100], reached[200]) > 1.05 * lowest
+    assert reached[1000] == pytest.approx(lowest, 1e-3)
 
 
 def test_li_hang_s_example():

@@ -27,19 +27,20 @@ class LinearSVM:
         n, d = X.shape
         limits = [(0, self.C) if label == 1 else (-self.C, 0) for label in y]
         betas = [0.0] * n
-        while True:
+        for _ in range(1000):
             self.w_ = [sum(betas[k] * X[k][c] for k in range(n)) for c in range(d)]
             r = [y[k] - dot(self.w_, X[k]) for k in range(n)]
             _, i = max((r[k], k) for k in range(n) if betas[k] < limits[k][1])
             _, j = min((r[k], k) for k in range(n) if betas[k] > limits[k][0])
             if r[i] - r[j] < 1e-5:
-                self.b_ = (r[i] + r[j]) / 2
-                print("fitted", self.w_, self.b_)
-                return self
+                break
             t = (r[i] - r[j]) / squared_distance(X[i], X[j])
             t = min(t, limits[i][1] - betas[i], betas[j] - limits[j][0])
             betas[i] += t
             betas[j] -= t
+        self.b_ = (r[i] + r[j]) / 2
+        print("fitted", self.w_, self.b_)
+        return self
 
     def predict(self, X):
         return [1 if dot(self.w_, row) + self.b_ >= 0 else -1 for row in X]

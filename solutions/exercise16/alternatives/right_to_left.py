@@ -1,4 +1,4 @@
-"""Every recursion runs backwards, and rescales instead of taking logarithms."""
+"""Every recursion runs backwards, and those of the HMM rescale instead of taking logarithms."""
 
 import numpy as np
 
@@ -40,11 +40,9 @@ def crf_score(unary, pairwise, tags):
 
 
 def crf_log_partition(unary, pairwise):
-    links = np.exp(pairwise - pairwise.max())
-    total = unary.max(axis=1).sum() + (len(unary) - 1) * pairwise.max()
-    rest = np.ones(len(pairwise))
-    for row in unary[::-1]:
-        here = np.exp(row - row.max()) * rest
-        total += np.log(here.sum())
-        rest = links @ here / here.sum()
-    return total
+    rest = unary[-1]
+    for row in unary[-2::-1]:
+        terms = pairwise + rest
+        largest = terms.max(axis=1)
+        rest = row + largest + np.log(np.exp(terms - largest[:, None]).sum(axis=1))
+    return rest.max() + np.log(np.exp(rest - rest.max()).sum())
