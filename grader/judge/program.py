@@ -32,6 +32,19 @@ class Instruction:
         return not self.is_import and syntax.bound_name(self.node) is None
 
 
+def _name_by_name(node: ast.stmt) -> ast.stmt:
+    """`from numpy import NaN, log2` still raises for the name that is gone, but binds the rest."""
+    if not isinstance(node, ast.ImportFrom) or len(node.names) < 2 or node.module == "__future__":
+        return node
+
+    def guarded(statement: ast.stmt, *otherwise: ast.stmt) -> ast.stmt:
+        handler = ast.ExceptHandler(ast.Name("ImportError", ast.Load()), None, list(otherwise))
+        return ast.Try([statement], [handler], [], [])
+
+    each = (guarded(ast.ImportFrom(node.module, [n], node.level), ast.Pass()) for n in node.names)
+    return ast.fix_missing_locations(ast.copy_location(guarded(node, *each, ast.Raise()), node))
+
+
 class Program:
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -45,7 +58,7 @@ class Program:
             cell, node = statement.cell, statement.node
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    module = ast.Module([node], [])
+                    module = ast.Module([_name_by_name(node)], [])
                     code = compile(module, self._file_of(cell), "exec", flags, dont_inherit=True)
                 content = marshal.dumps(code)
             except (SyntaxError, RecursionError, ValueError) as error:
