@@ -13,6 +13,8 @@ from grader.intake.document import Document, Statement
 from grader.result import Cell, Location, Note
 
 _IMPORTS = (ast.Import, ast.ImportFrom)
+# Annotations are not evaluated, as from Python 3.14 on, so no mark depends on the version.
+_FLAGS = __future__.annotations.compiler_flag
 
 
 @dataclass(frozen=True)
@@ -53,20 +55,18 @@ class Program:
         self.lost = dict(document.lost)  # name -> why its definition did not take effect
         self.instructions: list[Instruction] = []
         statements = list(self._needed())
-        flags = 0
         for statement, following in zip(statements, [*statements[1:], None], strict=False):
             cell, node = statement.cell, statement.node
             try:
                 with warnings.catch_warnings(action="ignore"):
                     module = ast.Module([_name_by_name(node)], [])
-                    code = compile(module, self._file_of(cell), "exec", flags, dont_inherit=True)
+                    code = compile(module, self._file_of(cell), "exec", _FLAGS, dont_inherit=True)
                 content = marshal.dumps(code)
             except (SyntaxError, RecursionError, ValueError) as error:
                 line = getattr(error, "lineno", None) or node.lineno
                 message = f"SyntaxError: {getattr(error, 'msg', 'nested too deeply')}"
                 self.pass_over(node, Note(message=message, location=document.locate(cell, line)))
                 continue
-            flags |= code.co_flags & __future__.annotations.compiler_flag
             ends_cell = following is None or following.cell is not cell
             self.instructions.append(Instruction(cell, node, content, ends_cell))
 

@@ -16,3 +16,20 @@ def test_a_name_that_a_library_dropped_does_not_cost_the_others(panel, names):
     assert result.score == 10
     assert "cannot import name 'Gone'" in note.message
     assert note.location.code == f"from collections import {names}"
+
+
+@pytest.mark.parametrize("annotation", ["List[int]", "np.float", "torch.Tensor"])
+def test_an_annotation_that_cannot_be_evaluated_costs_nothing(panel, annotation):
+    source = RIGHT.replace("def entropy(labels):", f"def entropy(labels: {annotation}):")
+    source += """
+import dataclasses, typing
+
+@dataclasses.dataclass
+class Split:
+    count: typing.ClassVar[int] = 0
+    column: int
+
+assert [field.name for field in dataclasses.fields(Split)] == ["column"]
+"""
+    result = grade_source(panel, "exercise3", source).result
+    assert (result.score, result.notes) == (10, [])
