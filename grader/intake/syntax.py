@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 MOST_SYNTAX_ERRORS = 20
 
-# These set up a machine or a display that the sandbox does not have, and never define anything.
+# These set up a machine, a display or a session that the sandbox lacks, and define nothing.
 _SET_UP = re.compile(
     r"^([ \t]*)(?:!(?!=)|%(?:matplotlib|pip|conda|mamba|uv|cd|ls|pwd|config|load_ext|reload_ext"
-    r"|autoreload|aimport|tensorflow_version|pdb|debug)\b|(?:pip|conda) install )(?:.*\\\n)*.*",
+    r"|autoreload|aimport|tensorflow_version|pdb|debug|reset)\b"
+    r"|(?:pip|conda) install )(?:.*\\\n)*.*",
     re.MULTILINE,
 )
 # These only measure or silence the code that follows them, which then runs once, as it stands.

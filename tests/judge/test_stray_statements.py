@@ -1,7 +1,7 @@
 """What has no bearing on an answer costs it nothing."""
 
 import pytest
-from support import grade_source, reference_source
+from support import grade_files, grade_source, notebook_of, reference_source
 
 RIGHT = reference_source("exercise3")
 
@@ -33,3 +33,8 @@ assert [field.name for field in dataclasses.fields(Split)] == ["column"]
 """
     result = grade_source(panel, "exercise3", source).result
     assert (result.score, result.notes) == (10, [])
+
+
+def test_clearing_the_session_for_a_later_demo_costs_nothing(panel):
+    files = {"exercise3.ipynb": notebook_of(RIGHT, "%reset -f", "x = 1")}
+    assert grade_files(panel, "exercise3", files).result.score == 10
