@@ -14,7 +14,7 @@ from grader.judge.link import Link
 from grader.judge.program import Instruction, Program
 from grader.judge.session import Session
 from grader.judge.watchdog import Watchdog
-from grader.result import Image, Note
+from grader.result import CheckStatus, Image, Note
 from grader.sandbox.messages import (
     HEADER,
     Ask,
@@ -141,8 +141,11 @@ class ConfinedSession(Session):
             threads = self._threads
             try:
                 self._run(instruction)
-            except (Halt, WireError) as error:
-                return self._leave_out(index, error if isinstance(error, Halt) else halts.garbled())
+            except WireError:
+                return self._leave_out(index, halts.garbled())
+            except Halt as halt:
+                cut_short = share == HURRIED_SHARE and halt.status is CheckStatus.TIMEOUT
+                return self._leave_out(index, halts.cut_short(self.rules) if cut_short else halt)
             charged += 0 if instruction.is_import else self._watchdog.charged
             threaded = index if self._threads > threads else threaded
         return self._ends_quietly(threaded)

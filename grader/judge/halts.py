@@ -42,6 +42,11 @@ def out_of_time(rules: Rules, setting: str) -> Halt:
     return over_limit(CheckStatus.TIMEOUT, what, rules, setting)
 
 
+def cut_short(rules: Rules) -> Halt:
+    what = "Top-level code had used twice its limit of {} s, so this slow part was cut short."
+    return over_limit(CheckStatus.TIMEOUT, what, rules, "load_seconds")
+
+
 def endless_printing(rules: Rules, setting: str) -> Halt:
     what = "Your code kept printing until the time limit of {} s. Look for a loop that never ends."
     return over_limit(CheckStatus.TIMEOUT, what, rules, setting)
