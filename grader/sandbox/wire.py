@@ -47,6 +47,7 @@ class Packer:
         self.room = room
         self.items = 0
         self.generators: list[np.random.Generator] = []
+        self._within_keys = 0
         self._slots: dict[int, int] = {}
 
     def pack(self, value: Any, depth: int = 0) -> Tree:
@@ -90,12 +91,14 @@ class Packer:
         if isinstance(value, numbers.Number):
             return float(value)  # type: ignore[arg-type]
         if isinstance(value, Mapping):
-            return ["dict", *[self.pack(part, depth) for pair in value.items() for part in pair]]
+            pairs = ((self._key(key, depth), self.pack(item, depth)) for key, item in value.items())
+            return ["dict", *[part for pair in pairs for part in pair]]
         if isinstance(value, Iterator | range | deque | KeysView | ValuesView | ItemsView):
             return ["list", *[self.pack(item, depth) for item in value]]
         if isinstance(value, Set):
-            tag = "frozenset" if isinstance(value, frozenset) else "set"
-            return [tag, *[self.pack(item, depth) for item in value]]
+            # Checks meet one kind of set, except where it has to be hashable.
+            tag = "frozenset" if self._within_keys else "set"
+            return [tag, *[self._key(item, depth) for item in value]]
         if (pandas := sys.modules.get("pandas")) is not None:
             if value is pandas.NA or value is pandas.NaT:
                 return math.nan
@@ -113,6 +116,13 @@ class Packer:
         if hasattr(type(value), "__array__") or type(value).__module__ == "array":
             return self._array(np.asarray(value), depth)
         return self.refer(value)
+
+    def _key(self, value: Any, depth: int) -> Tree:
+        self._within_keys += 1
+        try:
+            return self.pack(value, depth)
+        finally:
+            self._within_keys -= 1
 
     def _array(self, array: np.ndarray[Any, Any], depth: int) -> Tree:
         if array.dtype.str in _DTYPES or _DTYPE.fullmatch(array.dtype.str):
