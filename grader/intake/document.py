@@ -142,10 +142,16 @@ def read_document(path: str, content: bytes) -> Document:
     document = Document(path, cells)
     for cell in code:
         nodes, faults = syntax.parse(cell.source, is_cell=cell.number is not None)
-        document.statements += [Statement(cell, node) for node in nodes]
         for fault in faults:
+            # The last definition counts, so a broken one must not fall back on an earlier draft.
+            nodes = [
+                node
+                for node in nodes
+                if node.lineno > fault.line or syntax.bound_name(node) not in fault.names[:1]
+            ]
             note = Note(message=fault.message, location=document.locate(cell, fault.line))
             document.syntax_errors.append(note)
             document.lost |= dict.fromkeys(fault.names, note)
+        document.statements += [Statement(cell, node) for node in nodes]
     document.statements = _without_leftover_stubs(document.statements)
     return document

@@ -100,6 +100,11 @@ def test_a_syntax_error_costs_only_its_own_task(panel, as_notebook):
     assert (place.cell, place.line) == ((2, 1) if as_notebook else (None, before.count("\n") + 1))
 
 
+def test_a_broken_redefinition_is_not_marked_by_the_draft_above_it(panel):
+    source = reference_with("exercise3", "def best_split(X, y)\n    return None")
+    assert grade_source(panel, "exercise3", source).result.score == 6
+
+
 def _version_3():
     sheet = nbformat.v3.new_worksheet(cells=[nbformat.v3.new_code_cell(input=RIGHT)])
     return nbformat.v3.writes_json(nbformat.v3.new_notebook(worksheets=[sheet]))
