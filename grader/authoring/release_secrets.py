@@ -145,6 +145,10 @@ def _secrets_in(exercise: Exercise) -> Iterator[Secret]:
                 # A hidden check may repeat a public one's code, to run it on the secret seed.
                 yield Secret(what, _lines(lines[node.lineno - 1 : node.end_lineno]))
                 yield from _unless_in(checks, _bodies(what, node, lines, FEWEST_IN_ANSWER))
+            elif name in exercise.tasks and isinstance(node, ast.Assign | ast.AnnAssign):
+                # The stub may begin a variable that the task goes on with. If that were the
+                # answer, the stub would score, which is refused by itself.
+                yield from _unless_in(_read(exercise.stub), _answer(what, name, node, lines))
             elif name in exercise.tasks or (name and _is_mistake(node)):
                 yield from _answer(what, name, node, lines)
             elif name:  # the stub may provide a helper, and the public checks may need one too

@@ -9,6 +9,7 @@ import msgspec
 
 from grader.authoring import notebook
 from grader.authoring.mutants import Mutant, mutants_of
+from grader.authoring.stub import stub_problems
 from grader.checks.declarations import Mistake
 from grader.course import Exercise
 from grader.course.statement import sections
@@ -18,9 +19,9 @@ from grader.intake.submission import Submission
 from grader.judge.answers import Answers, LiveAnswers, RecordedAnswers, Recording
 from grader.judge.marking import Marking, TaskMarks
 from grader.judge.panel import Panel
-from grader.judge.signature import take_signature
+from grader.judge.signature import UNUSABLE, take_signature
 from grader.judge.suite import PUBLIC_SEED
-from grader.result import Check, CheckStatus, Record
+from grader.result import Check, CheckStatus, Record, Task
 
 FEWEST_ALTERNATIVES = 4
 
@@ -112,7 +113,9 @@ class Verification:
         for number, (hidden, public) in enumerate(self.seeds):
             record = self._grade(content, seed=hidden, public_seed=public)
             if not record.result.full_marks:
-                problems.append(f"{path} loses points under seed {number}: {_first_loss(record)}")
+                line = _line_of_first(task for task in record.result.tasks if not task.passed)
+                loss = f"loses points under seed {number}: {_first_loss(record)}"
+                problems.append(f"{path}:{line}: it {loss}")
                 return
         if record.picture and record.picture.actual is None:
             problems.append(f"{path} is right, but its picture cannot be drawn")
@@ -136,11 +139,11 @@ class Verification:
                     problems.append(f"{path} is right, but differs on the probes of {task}")
 
     def _stub(self) -> None:
-        if not self.exercise.stub.is_file():
-            raise CourseError(f"{self.exercise.stub}: this file is missing.")
+        self.verdict.problems += stub_problems(self.exercise)
         result = self._grade(self.exercise.stub.read_bytes()).result
         if result.score:
-            self.verdict.problems.append(f"{self.exercise.stub} must score 0, but holds work")
+            line = _line_of_first(task for task in result.tasks if task.score)
+            self.verdict.problems.append(f"{self.exercise.stub}:{line}: it must score 0")
         elif result.attempted:
             self.verdict.warnings.append(f"{self.exercise.stub} does not read as not attempted")
         for task in self.exercise.tasks:
@@ -148,7 +151,8 @@ class Verification:
                 idle = Mistake(task, "idle", "", lambda *args, value=value, **kwargs: value)
                 marks = self._mark(idle, self.answers, self.seeds[0])
                 if marks.score:
-                    self.verdict.warnings.append(
+                    worthless = value is None and marks.score == marks.max_score
+                    (self.verdict.problems if worthless else self.verdict.warnings).append(
                         f"a {task} that always returns {value} earns {float(marks.score):g} points"
                     )
         self.verdict.proved.append("the stub scores 0")
@@ -161,11 +165,16 @@ class Verification:
         return marking.marks[mistake.task]
 
     def _mistakes(self) -> None:
+        for task in self.exercise.tasks:
+            for probe in self.answers.probes(task):
+                if UNUSABLE in (take_signature([probe], self.answers.session()) or []):
+                    place = f"{self.exercise.probes}:{probe.line}"
+                    self.verdict.problems.append(f"{place}: this probe fails on the reference")
         mistakes = self.answers.mistakes()
         for mistake in mistakes:
             if problem := self._problem_with(mistake):
-                code = mistake.implementation.__name__
-                self.verdict.problems.append(f"{self.exercise.mistakes}: {code} {problem}")
+                place = f"{self.exercise.mistakes}:{mistake.line}"
+                self.verdict.problems.append(f"{place}: {mistake.id} {problem}")
         count = len({mistake.id for mistake in mistakes})
         self.verdict.proved.append(f"{count} known mistakes lose points and are named")
 
@@ -209,6 +218,10 @@ class Verification:
 
             problems += [f"in a kernel, {p}" for p in notebook_problems(exercise, generated)]
             self.verdict.proved.append("the notebook runs in a real kernel")
+
+
+def _line_of_first(tasks: Iterator[Task]) -> int:
+    return next((task.location.line for task in tasks if task.location), 1)
 
 
 def _first_loss(record: Record) -> str:

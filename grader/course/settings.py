@@ -48,18 +48,28 @@ class CourseSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 def read_settings(path: Path, kind: type[T], rules: Rules | None = None) -> T:
     """Read a settings file, with `rules` standing wherever it sets none of its own."""
+    last = 1
     try:
         text = path.read_text(encoding="utf-8-sig")
+        last = text.rstrip().count("\n") + 1
         table: dict[str, Any] = tomllib.loads(text)
     except (OSError, ValueError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise CourseError(f"{path}:{line[1] if line else 1}: {error}") from None
+        at = re.search(r"at line (\d+)", str(error))
+        raise CourseError(f"{path}:{at[1] if at else last}: {error}") from None
     if rules is not None and isinstance(table.get("rules", {}), dict):
         table["rules"] = msgspec.structs.asdict(rules) | table.get("rules", {})
+    tasks = table.get("tasks")
+    start = 1
     try:
+        for name, task in tasks.items() if isinstance(tasks, dict) else ():
+            start = line_of(text, rf"tasks\.{re.escape(name)}\b")  # the error would not say which
+            msgspec.convert(task, TaskSettings)
+        start = 1
         return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
-        raise CourseError(f"{path}:{_line_at_fault(text, str(error))}: {error}") from None
+        rest = text.split("\n", start - 1)[-1]
+        line = start - 1 + _line_at_fault(rest, str(error))
+        raise CourseError(f"{path}:{line}: {error}") from None
 
 
 def line_of(text: str, pattern: str) -> int:

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import msgspec
+import pytest
 
 from grader.checks.declarations import Mistake, Probe
 from grader.checks.failure import InvalidCredit
@@ -19,7 +20,7 @@ from grader.errors import CourseError
 from grader.judge.catalogue import Catalogue, Known
 from grader.judge.helper_tape import HelperTape
 from grader.judge.local import LocalSession
-from grader.judge.outcome import run_check
+from grader.judge.outcome import Outcome, run_check
 from grader.judge.reference import Reference
 from grader.judge.session import Session
 from grader.judge.signature import LazySignature, Signature, take_signature
@@ -91,9 +92,7 @@ class Answers(ABC):
         ]
         for item in declared:
             if item.task not in self.exercise.tasks:
-                function = item.function if kind is Probe else item.implementation
-                line = inspect.getsourcelines(function)[1]
-                raise CourseError(f"{path}:{line}: exercise.toml lists no task {item.task!r}.")
+                raise CourseError(f"{path}:{item.line}: exercise.toml lists no task {item.task!r}.")
         return declared
 
 
@@ -112,7 +111,8 @@ class LiveAnswers(Answers):
     def session(self, mistake: Mistake | None = None) -> LocalSession:
         """The reference, or the reference with one task overridden."""
         override = {mistake.task: mistake.implementation} if mistake else {}
-        session = LocalSession(SimpleNamespace(**self._names | override), self.exercise.rules)
+        names, folder = SimpleNamespace(**self._names | override), str(self.exercise.private)
+        session = LocalSession(names, self.exercise.rules, lambda file: file.startswith(folder))
         session.workplace = workplace_of(self.exercise)
         return session
 
@@ -159,9 +159,19 @@ class LiveAnswers(Answers):
         except InvalidCredit as error:
             raise course_error(self.exercise, error, check.item.path) from error
         if not outcome.passed:
-            failure = outcome.error or AssertionError(outcome.message)
-            cause = course_error(self.exercise, failure, check.item.path)
+            cause = self._cause(outcome)
             raise CourseError(f"{cause} (The reference itself fails {check.item.name}.)")
+
+    def _cause(self, outcome: Outcome) -> str:
+        if outcome.raised and outcome.raised.frames:
+            file, line = outcome.raised.frames[-1]
+            return f"{file}:{line}: {outcome.raised.name}: {outcome.raised.text}"
+        if isinstance(outcome.error, pytest.FixtureLookupError):
+            known = "there are student, reference and random"
+            return f"{outcome.check.place}: no fixture is called {outcome.error.argname}; {known}."
+        if outcome.error is None:
+            return f"{outcome.check.place}: {outcome.message}"
+        return str(course_error(self.exercise, outcome.error, outcome.check.item.path))
 
     def record(self, checks: list[CheckItem]) -> Recording:
         recording = Recording({}, {t: self.catalogue(t).in_full() for t in self.exercise.tasks})

@@ -10,13 +10,14 @@ import pytest
 
 from grader.checks.failure import UNSET, InvalidCredit, Mismatch
 from grader.checks.show import show
-from grader.errors import GradeError
+from grader.errors import CourseError, GradeError
 from grader.judge import halts
 from grader.judge.counterexample import pasteable, step_behind
 from grader.judge.halts import Halt, StudentError, Undefined
 from grader.judge.link import Step
 from grader.judge.session import Session
 from grader.judge.suite import CheckItem
+from grader.judge.tape import NotRecorded
 from grader.result import Check, CheckStatus, Evidence, exact
 from grader.sandbox.messages import Raised
 
@@ -72,6 +73,8 @@ def run_check(
     try:
         with warnings.catch_warnings(action="ignore"), session.attempt(share) as student:
             check.run(student, reference, seed)
+    except NotRecorded as error:
+        raise CourseError(f"{check.place}: {error}") from None
     except (GradeError, InvalidCredit):
         raise
     except (Exception, Halt, pytest.fail.Exception, pytest.skip.Exception) as error:

@@ -48,6 +48,10 @@ class CheckItem:
     def draws(self) -> bool:
         return "random" in self.item.fixturenames
 
+    @property
+    def place(self) -> str:
+        return _place_of(self.item)
+
     @cached_property
     def _needs_only_ours(self) -> bool:
         """A plain function, with no mark but its points and no fixture of the author's own."""
@@ -151,8 +155,12 @@ def _without_pytest_settings() -> Iterator[None]:
         os.environ.update(saved)
 
 
+def _place_of(item: pytest.Function) -> str:
+    return f"{item.path}:{inspect.unwrap(item.function).__code__.co_firstlineno}"
+
+
 def _describe(exercise: Exercise, item: pytest.Function, cases: int) -> CheckItem:
-    place = f"{item.path}:{inspect.unwrap(item.function).__code__.co_firstlineno}"
+    place = _place_of(item)
     mark = item.get_closest_marker("points")
     if mark is None or len(mark.args) != 2:
         raise CourseError(f'{place}: {item.originalname} needs @points("task", worth).')

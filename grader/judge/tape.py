@@ -14,6 +14,10 @@ _OBJECT = ["object"]  # stands for a result that is not data
 _ABSENT = object()
 
 
+class NotRecorded(CourseError):
+    """A check asks for something that a recording cannot give."""
+
+
 class Taped:
     """With `live` it records into `tape`; without, it plays the tape back.
 
@@ -49,9 +53,10 @@ class Taped:
             value = perform()
             self._record(key, name, value)
         elif key not in self._tape:
-            raise CourseError(
+            raise NotRecorded(
                 f"recorded.bin has no output of the reference's {name} for these arguments. In a "
-                "public check they must not depend on the student's results. If a check was "
+                "public check they must not depend on the student's results, nor on any chance "
+                "but the `random` fixture's. If a check was "
                 "edited, restore it or release the handout again."
             )
         if self._tape[key] == _OBJECT:
@@ -65,7 +70,7 @@ class Taped:
             tree = _OBJECT
         encode = msgspec.msgpack.encode
         if encode(self._tape.setdefault(key, tree)) != encode(tree):
-            raise CourseError(
+            raise NotRecorded(
                 f"The reference's {name} gave two results for arguments that agree to seven "
                 "digits, so a handout cannot tell them apart. Move one call to a hidden check."
             )

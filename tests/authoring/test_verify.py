@@ -25,8 +25,15 @@ def test_a_sound_exercise_has_no_problem_but_its_thin_spots_are_named(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "problem"),
     [
-        ({"solutions/toy/alternatives/a.py": RIGHT + "def mean(v): return 1"}, "a.py loses points"),
+        ({"solutions/toy/alternatives/a.py": RIGHT + "def mean(v): return 1"}, "it loses points"),
         ({"exercises/toy/toy.py": RIGHT}, "must score 0"),
+        ({"exercises/toy/toy.py": "def totl(v): pass"}, "toy.py:1: it does not define total"),
+        ({"exercises/toy/toy.py+": "def mean(v, w): pass"}, "toy.py:7: mean takes (v, w)"),
+        ({"solutions/toy/reference.py+": "def centre(v): pass"}, "always returns None earns 3"),
+        (
+            {"exercises/toy/probes.py+": "bad = probe('mean')(lambda student: undefined)"},
+            "probes.py:8: this probe fails on the reference",
+        ),
         ({"exercises/toy/toy.ipynb": "{}"}, "out of date"),
         (
             {MISTAKES: '@mistake("total")\ndef rare(v): "R."; return sum(v) + (v[0] == 6)'},

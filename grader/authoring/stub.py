@@ -1,0 +1,43 @@
+"""Finds what would cost marks to every student who fills in a stub as it is written."""
+
+import ast
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.course import Exercise
+from grader.errors import CourseError
+from grader.intake import syntax
+from grader.intake.document import Document, read_document
+from grader.intake.notebook import Unreadable
+
+
+def stub_problems(exercise: Exercise) -> Iterator[str]:
+    stub, reference = _read(exercise.stub), _read(exercise.reference)
+    for task in exercise.tasks:
+        if not any(syntax.may_bind(statement.node, task) for statement in stub.statements):
+            yield f"{exercise.stub}:1: it does not define {task}"
+        elif task in stub.definitions and task in reference.definitions:
+            wanted = _functions(reference.definitions[task].node)
+            for name, given in _functions(stub.definitions[task].node).items():
+                if name in wanted and not _accepts_calls_of(wanted[name].args, given.args):
+                    here, there = ast.unparse(given.args), ast.unparse(wanted[name].args)
+                    place = f"{exercise.stub}:{given.lineno}"
+                    yield f"{place}: {name} takes ({here}), but in the reference ({there})"
+
+
+def _read(path: Path) -> Document:
+    try:
+        return read_document(path.name, path.read_bytes())
+    except (OSError, Unreadable) as error:
+        raise CourseError(f"{path}:1: {error}") from None
+
+
+def _functions(node: ast.stmt) -> dict[str, ast.FunctionDef]:
+    members = node.body if isinstance(node, ast.ClassDef) else [node]
+    return {member.name: member for member in members if isinstance(member, ast.FunctionDef)}
+
+
+def _accepts_calls_of(reference: ast.arguments, stub: ast.arguments) -> bool:
+    """The reference may have optional parameters of its own, which no check passes."""
+    required = [len(a.posonlyargs) + len(a.args) - len(a.defaults) for a in (reference, stub)]
+    return bool(reference.vararg or stub.vararg) or required[0] == required[1]
