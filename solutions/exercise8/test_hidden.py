@@ -29,9 +29,7 @@ def test_folds_as_given(student, reference, random):
     ]
     expect_curves(student, reference, X, y, partial, [1, 9])
     X, y, folds = sample(random, [10**9, 10**9 + 1], 1, [9, 7])
-    expect_curves(
-        student, reference, X * 100 - 50, y, [(np.tile(folds[0][0], 2), folds[0][1])], [10]
-    )
+    expect_curves(student, reference, X * 100 - 50, y, folds[1:], [9])
 
 
 @points("mean_and_spread", 0.5)
