@@ -134,6 +134,13 @@ def test_a_top_level_runaway_costs_no_marks(grade, statement):
     assert [note.location.code for note in result.notes] == [statement]
 
 
+def test_a_demo_that_was_cut_short_is_not_called_endless(grade):
+    result = grade("while True: pass\nwhile 1: pass\ntime.sleep(0.3)").result
+    assert result.full_marks
+    assert ["never ends" in note.message for note in result.notes] == [True, True, False]
+    assert "cut short" in result.notes[-1].message
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs CPU affinity")
 @pytest.mark.parametrize(
     "start", ["work()", "t = threading.Thread(target=work); t.start(); t.join()"]
