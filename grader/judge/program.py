@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import builtins
 import marshal
 import warnings
 from collections.abc import Iterator
@@ -47,6 +48,19 @@ def _name_by_name(node: ast.stmt) -> ast.stmt:
     return ast.fix_missing_locations(ast.copy_location(guarded(node, *each, ast.Raise()), node))
 
 
+def _hidden_builtins(nodes: list[ast.stmt]) -> set[str]:
+    """Those that top-level code assigns to, as in `sum = 0`, and definitions only ever call."""
+    definitions = [n for n in nodes if isinstance(n, ast.FunctionDef | ast.ClassDef)]
+    parts = (part for node in nodes if node not in definitions for part in ast.walk(node))
+    assigned = {p.id for p in parts if isinstance(p, ast.Name) and isinstance(p.ctx, ast.Store)}
+    if not (assigned := assigned & vars(builtins).keys()):
+        return assigned
+    inner = [part for node in definitions for part in ast.walk(node)]
+    callees = {part.func for part in inner if isinstance(part, ast.Call)}
+    names = [part for part in inner if isinstance(part, ast.Name) and part.id in assigned]
+    return {name.id for name in names} - {name.id for name in names if name not in callees}
+
+
 class Program:
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -81,6 +95,10 @@ class Program:
                     yield Statement(statement.cell, ast.copy_location(ast.Import([alias]), node))
             elif not isinstance(node, ast.Pass):
                 yield statement
+        statements = self.document.statements
+        for name in sorted(_hidden_builtins([statement.node for statement in statements])):
+            uncover = f"if not hasattr({name}, '__call__'): del {name}"
+            yield Statement(statements[-1].cell, ast.parse(uncover).body[0])
 
     def pass_over(self, node: ast.stmt, note: Note) -> None:
         if note not in self.notes:

@@ -38,3 +38,15 @@ assert [field.name for field in dataclasses.fields(Split)] == ["column"]
 def test_clearing_the_session_for_a_later_demo_costs_nothing(panel):
     files = {"exercise3.ipynb": notebook_of(RIGHT, "%reset -f", "x = 1")}
     assert grade_files(panel, "exercise3", files).result.score == 10
+
+
+@pytest.mark.parametrize("demo", ["sum = 0", "for len in [1]: pass", "range, zip = (0, 1), 2"])
+def test_a_demo_may_name_a_variable_after_a_builtin(panel, demo):
+    result = grade_source(panel, "exercise3", f"{RIGHT}\n{demo}").result
+    assert (result.score, result.notes) == (10, [])
+
+
+def test_a_builtins_name_that_tasks_rely_on_keeps_its_value(panel):
+    source = RIGHT.replace("math.log2(total / count)", "pow(total / count, bin)")
+    source += "\nbin = 2\npow = math.log"
+    assert grade_source(panel, "exercise3", source).result.score == 10
