@@ -6,12 +6,16 @@ import sys
 import traceback
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
 from grader.cli.options import FOLDER
 from grader.errors import GradeError
 from grader.version import __version__
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 # name -> (module:function under grader.cli, summary for --help)
 COMMANDS = {
@@ -71,11 +75,28 @@ def grade(context: click.Context, course: Path | None) -> None:
             command.invoke(listing)
 
 
+class _Pipe(io.FileIO):
+    """A reader that leaves early, as `head` does, changes neither the work nor the exit code."""
+
+    def write(self, data: "ReadableBuffer", /) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return memoryview(data).nbytes
+
+
+def _prepare(stream: TextIO) -> TextIO:
+    if isinstance(stream, io.TextIOWrapper):
+        if not (stream.isatty() or stream.seekable()):
+            pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+            stream = io.TextIOWrapper(pipe, "utf-8", line_buffering=True)
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    return stream
+
+
 def main() -> None:
     """Exit 0 for full marks or success, 1 for less, 2 for a wrong call, 3 for our own fault."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.stdout, sys.stderr = _prepare(sys.stdout), _prepare(sys.stderr)
     try:
         sys.exit(grade.main(prog_name="grade", standalone_mode=False))
     except click.ClickException as error:
