@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from sample_feedback import RIGHT
+from support import run_grade
 
 
 @pytest.mark.parametrize("options", [[], ["--json"]])
@@ -18,3 +20,18 @@ def test_a_reader_that_left_costs_neither_the_page_nor_the_exit_code(course, wor
         run = subprocess.run(command, cwd=course.root, stdout=pipe, stderr=subprocess.PIPE)
     assert (run.returncode, run.stderr) == (0, b"")
     assert (course.root / "page.html").is_file()
+
+
+def test_any_name_is_graded_under_an_ascii_locale(course):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    with zipfile.ZipFile(course.root / "class.zip", "w") as archive:
+        archive.writestr("Zoë/means.py", "from 助手 import *")
+        archive.writestr("Zoë/助手.py", RIGHT)
+    for arguments in (
+        ("batch", "means", "class.zip", "--out", "marks", "--unconfined"),
+        ("decide", "comment", "marks", "Zoë", "Schön"),
+    ):
+        run = run_grade(*arguments, cwd=course.root, env=ascii_only)
+        assert (run.returncode, run.stderr) == (0, "")
+    assert "Zoë,,graded,4,4" in (course.root / "marks/grades.csv").read_text("utf-8")
+    assert "Schön" in (course.root / "marks/feedback/Zoë.html").read_text("utf-8")
