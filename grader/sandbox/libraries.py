@@ -36,7 +36,7 @@ def font_cache() -> Path | None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:
         return None
-    return folder
+    return folder if os.access(folder, os.W_OK) else None
 
 
 def closed_paths(private: Iterable[Path]) -> list[str]:

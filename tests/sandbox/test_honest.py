@@ -4,6 +4,7 @@ import pytest
 from support import grade_files, notebook_of
 
 from grader.judge.panel import Panel
+from grader.sandbox.libraries import font_cache
 
 HABITS = {
     "helper modules": "from tools.sums import three; import beside; assert three + beside.one == 4",
@@ -95,3 +96,11 @@ def test_the_watchdog_alone_limits_other_systems(tiny, consult, monkeypatch, bod
         assert panel.nursery("tight").confinement() == []
         monkeypatch.setattr("grader.judge.watchdog.sys", type("sys", (), {"platform": "darwin"}))
         assert consult(body, panel=panel).status == status
+
+
+def test_a_font_cache_that_cannot_be_written_is_not_used(tmp_path, monkeypatch):
+    """matplotlib would print a warning about it on every run."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert font_cache().is_relative_to(tmp_path)
+    monkeypatch.setattr("os.access", lambda *_: False)  # root may write anywhere
+    assert font_cache() is None
