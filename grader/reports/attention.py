@@ -19,7 +19,7 @@ class Reason(StrEnum):
     UNMARKED = "Written answers to mark"
     FORBIDDEN = "Called a forbidden library"
     MISSING = "Missing"
-    UNTOUCHED = "Handed in the untouched stub"
+    UNTOUCHED = "No task attempted: the untouched stub, or the wrong file"
     LOW = "Below half marks"
 
 

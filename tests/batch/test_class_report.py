@@ -59,7 +59,11 @@ def test_what_the_report_says_of_the_class(browser, lecture):
         def text(selector):
             return " ".join(page.locator(selector).first.inner_text().split())
 
-        for line in ("1 Missing s10", "untouched stub s6", "a#b %é Not on the roster"):
+        for line in (
+            "1 Missing s10",
+            "untouched stub, or the wrong file s6",
+            "a#b %é Not on the roster",
+        ):
             assert line in text("#attention")
         counts = page.locator(".histogram b").all_inner_texts()
         assert counts == ["1", "0", "0", "0", "0", "0", "5", "0", "0", "0", "3"]
