@@ -1,6 +1,8 @@
 """Which of a student's files answers an exercise."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -62,6 +64,9 @@ def choose(submission: Submission, exercise: Exercise) -> Choice:
         if worked:
             passed_over = [message for path, message in damaged.items() if path in named]
             passed_over += [f"{d.path} was not graded." for d in worked[MOST_CANDIDATES:]]
+            if group is named:
+                rivals = [path for path in own if mentions.search(submission.files[path])]
+                passed_over += _outranked(submission, rivals, worked, exercise)
             return Choice(worked[:MOST_CANDIDATES], passed_over=passed_over)
         if group is not misnamed:
             idle += documents
@@ -73,6 +78,19 @@ def choose(submission: Submission, exercise: Exercise) -> Choice:
     found = ", ".join(list(submission.files)[:5])
     lack = f"No .py file or notebook for {name} among: {found}." if found else "Nothing handed in."
     return Choice(status=Status.MISSING, message=lack)
+
+
+def _outranked(
+    submission: Submission, paths: list[str], chosen: list[Document], exercise: Exercise
+) -> Iterator[str]:
+    """A remark on each of these that holds work too, and is no helper module of the chosen."""
+    for path in paths[:MOST_CANDIDATES]:
+        stem = PurePosixPath(path).stem
+        if any(stem in name.split(".") for document in chosen for name in document.imports):
+            continue
+        with suppress(Unreadable):
+            if read_document(path, submission.files[path]).worked_on(exercise.tasks):
+                yield f"{path} holds work too, but is not named for {exercise.name}: not graded."
 
 
 def _imports_work(document: Document, paths: list[str], exercise: Exercise) -> bool:

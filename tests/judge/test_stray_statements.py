@@ -50,3 +50,14 @@ def test_a_builtins_name_that_tasks_rely_on_keeps_its_value(panel):
     source = RIGHT.replace("math.log2(total / count)", "pow(total / count, bin)")
     source += "\nbin = 2\npow = math.log"
     assert grade_source(panel, "exercise3", source).result.score == 10
+
+
+def test_work_that_loses_by_its_name_is_listed(panel):
+    old = RIGHT.replace("log2", "log")
+    files = {"exercise3_old.py": old, "final.py": RIGHT, "demo.py": "print(entropy([0]))"}
+    record = grade_files(panel, "exercise3", files)
+    assert record.result.file == "exercise3_old.py"
+    assert [remark.split()[0] for remark in record.staff.ambiguities] == ["final.py"]
+    files = {"exercise3.py": "from final import *", "final.py": RIGHT}
+    record = grade_files(panel, "exercise3", files)
+    assert (record.result.score, record.staff.ambiguities) == (10, [])
