@@ -28,9 +28,7 @@ def main() -> None:
     from grader.reports.page import render_page
 
     course, first = Course(ROOT), 0.0
-    print(
-        "| Exercise | Right files | Right notebooks | Wrong files | Four plots | To exercise1 |"
-    )
+    print("| Exercise | Right files | Right notebooks | Wrong files | Four plots | To exercise1 |")
     print("|" + " --- |" * 6)
     for name in dict.fromkeys(["exercise1", *(sys.argv[1:] or course.names())]):
         exercise = course.exercise(name)
@@ -49,8 +47,11 @@ def main() -> None:
                 for source in sources:
                     began = time.perf_counter()
                     work = Submission(student="s", files={name + suffix: source.encode()})
-                    render_page(panel.grade(name, work), exercise)
+                    record = panel.grade(name, work)
+                    render_page(record, exercise)
                     times.append(time.perf_counter() - began)
+                    if not record.result.full_marks and source not in mutants:
+                        raise SystemExit(record.staff.fault or "A right answer lost points.")
                 medians.append(statistics.median(times))
         first = first or medians[0]
         cells = [f"{median * 1000:.0f} ms" for median in medians]

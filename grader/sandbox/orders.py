@@ -8,7 +8,7 @@ PRELOADABLE = frozenset(
     | {
         "scipy",
         "sklearn",
-        "numpy.ma",
+        "numpy",
         "statistics",
         "collections",
         "dataclasses",
@@ -25,6 +25,13 @@ PRELOADABLE = frozenset(
         )
     }
 )
+
+# Each student's process would otherwise import these again, at its first call of the library.
+IMPORTED_ON_FIRST_USE = {
+    "numpy": ("numpy.ma",),
+    "matplotlib.pyplot": ("matplotlib.backends.backend_agg", "PIL.PngImagePlugin"),
+    "sklearn.datasets": ("sklearn.datasets.data", "sklearn.datasets.descr", "importlib.readers"),
+}
 
 
 class Setup(Struct, frozen=True):

@@ -14,7 +14,7 @@ import msgspec
 from grader.sandbox import habitat, janitor
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.delegation import Tripwire
-from grader.sandbox.orders import PRELOADABLE, Preload, Reap, Setup, Spawn
+from grader.sandbox.orders import IMPORTED_ON_FIRST_USE, PRELOADABLE, Preload, Reap, Setup, Spawn
 from grader.sandbox.worker import Worker
 
 
@@ -32,7 +32,8 @@ class Parent:
             # The student meets the same failure at their own import, where it is reported.
             with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
                 if name in PRELOADABLE:
-                    importlib.import_module(name)
+                    for module in (name, *IMPORTED_ON_FIRST_USE.get(name, ())):
+                        importlib.import_module(module)
         gc.freeze()  # a collection in a child would otherwise copy every page of the libraries
 
     def become_worker(self, order: Spawn, incoming: int, outgoing: int) -> NoReturn:
@@ -93,7 +94,7 @@ def main(setup_json: str, spawn_json: str = "", preload_json: str = "") -> NoRet
         os.dup2(2, 1)  # a library may print as it is imported
         parent.preload(msgspec.json.decode(preload_json, type=Preload).modules)
         parent.become_worker(msgspec.json.decode(spawn_json, type=Spawn), incoming, outgoing)
-    parent.preload(["numpy.ma"])  # `np.unique` imports it on first use
+    parent.preload(["numpy"])
     try:
         with contextlib.suppress(ConnectionError):
             parent.fork_on_request(socket.socket(fileno=os.dup(0)))
