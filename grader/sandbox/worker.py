@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from grader.sandbox import habitat
+from grader.sandbox import habitat, helper_modules
 from grader.sandbox.delegation import Tripwire
 from grader.sandbox.host import Host
 from grader.sandbox.messages import (
@@ -97,6 +97,7 @@ class Worker:
         sys.modules["__main__"] = sys.modules[request.module] = self._module
         sys.argv = [request.file]
         sys.path.insert(0, self._scratch)
+        helper_modules.install(self._scratch)
         for name, source in request.sources.items():
             linecache.cache[name] = (len(source), None, source.splitlines(True), name)
         habitat.move_in(request.is_notebook)
@@ -121,6 +122,9 @@ class Worker:
                 habitat.figures.show()
         except BaseException as error:
             reply.raised = self._host.describe(error)
+        if helper_modules.failures:
+            reply.raised = reply.raised or self._host.describe(helper_modules.failures[0])
+            helper_modules.failures.clear()
         reply.values, habitat.figures.pending = list(habitat.figures.pending), []
         return reply
 

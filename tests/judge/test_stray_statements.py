@@ -61,3 +61,25 @@ def test_work_that_loses_by_its_name_is_listed(panel):
     files = {"exercise3.py": "from final import *", "final.py": RIGHT}
     record = grade_files(panel, "exercise3", files)
     assert (record.result.score, record.staff.ambiguities) == (10, [])
+
+
+@pytest.mark.parametrize("module", ["core", "src.core"])
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ("import no_such_library", "no_such_library"),
+        ("data = open('C:/Users/me/data.csv')", "FileNotFoundError"),
+        ("input()", "no keyboard"),
+        ("raise SystemExit", "SystemExit"),
+    ],
+)
+def test_a_helper_modules_failing_statement_is_passed_over(panel, module, statement, cause):
+    files = {
+        "exercise3.py": f"from {module} import entropy, information_gain, best_split",
+        f"{module.replace('.', '/')}.py": f"# first\n{statement}\n{RIGHT}",
+    }
+    result = grade_files(panel, "exercise3", files).result
+    (note,) = result.notes
+    assert result.score == 10
+    assert cause in note.message
+    assert (note.location.file, note.location.line) == ("core.py", 2)
