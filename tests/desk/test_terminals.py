@@ -1,6 +1,7 @@
 """Where the output goes, and the locale, change no outcome."""
 
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -35,3 +36,12 @@ def test_any_name_is_graded_under_an_ascii_locale(course):
         assert (run.returncode, run.stderr) == (0, "")
     assert "Zoë,,graded,4,4" in (course.root / "marks/grades.csv").read_text("utf-8")
     assert "Schön" in (course.root / "marks/feedback/Zoë.html").read_text("utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("localedef"), reason="needs glibc")
+def test_words_typed_in_latin_1_keep_their_letters(course, tmp_path):
+    if subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de"]).returncode:
+        pytest.skip("needs the locales' sources")
+    typed = os.fsdecode("übung".encode("latin-1"))
+    latin_1 = {"LOCPATH": str(tmp_path), "LC_ALL": "de", "PYTHONUTF8": "0"}
+    assert "No exercise is called 'übung'" in run_grade(typed, cwd=course.root, env=latin_1).stderr
