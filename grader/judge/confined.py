@@ -3,6 +3,7 @@
 import re
 import time
 from contextlib import ExitStack
+from functools import cached_property
 
 from grader.course import Exercise
 from grader.errors import SandboxError
@@ -35,7 +36,9 @@ from grader.sandbox.wire import WireError
 IMPORT_SHARE = 3  # of `load_seconds`: scikit-learn is slow to import on a laptop
 # Once top-level code has used this many allowances, each statement gets a sliver of one.
 HURRY_AFTER, HURRIED_SHARE = 2, 1 / 16
-NO_DEMOS_AFTER, GIVE_UP_AFTER = 6, 20
+ONLY_DEFINE_AFTER, GIVE_UP_AFTER = 6, 20
+SERVED_CALL_SECONDS = 0.001  # more time for each call of a served helper, which crosses the pipe
+DEMOS_LEFT_OUT = "Top-level code is slow, so later demos were not run. That costs no points."
 MOST_FIGURES, MOST_FIGURE_BYTES = 8, 3 * 2**20
 MOST_NESTING = 20  # of calls back and forth across the pipe
 LARGE_MESSAGE = 2**18  # bytes; a list of empty lists takes 60 times its size to decode
@@ -70,6 +73,7 @@ class ConfinedSession(Session):
         self._received = bytearray()
         self._halted: set[int] = set()  # statements that are not run again
         self._loaded_before = False
+        self._first_load_seconds = 0.0
         self._threads = self._threads_at_rest = 0
         self._nesting = 0
         self._sweeps_always = False
@@ -131,7 +135,11 @@ class ConfinedSession(Session):
             spent = max(halted, (time.monotonic() - started) / self.rules.load_seconds / 3)
             if index in self._halted:
                 continue
-            if spent >= (NO_DEMOS_AFTER if instruction.is_demo else GIVE_UP_AFTER):
+            if self._is_done_with_demos and index in self._demos:
+                if not self._loaded_before and index > min(self._halted, default=-1):
+                    self.program.remark(Note(message=DEMOS_LEFT_OUT))
+                continue
+            if spent >= (GIVE_UP_AFTER if instruction.defines else ONLY_DEFINE_AFTER):
                 message = "Top-level code took too long, so some of it was not run."
                 self.program.pass_over(instruction.node, Note(message=message))
                 continue
@@ -144,11 +152,27 @@ class ConfinedSession(Session):
             except WireError:
                 return self._leave_out(index, halts.garbled())
             except Halt as halt:
+                self._count_time(instruction)
                 cut_short = share == HURRIED_SHARE and halt.status is CheckStatus.TIMEOUT
                 return self._leave_out(index, halts.cut_short(self.rules) if cut_short else halt)
+            self._count_time(instruction)
             charged += 0 if instruction.is_import else self._watchdog.charged
             threaded = index if self._threads > threads else threaded
         return self._ends_quietly(threaded)
+
+    def _count_time(self, instruction: Instruction) -> None:
+        if not (self._loaded_before or instruction.is_import):
+            self._first_load_seconds += self._watchdog.charged
+
+    @property
+    def _is_done_with_demos(self) -> bool:
+        """They get one allowance in all, and after a restart none unless they were quick."""
+        share = HURRIED_SHARE if self._loaded_before else 1
+        return self._first_load_seconds >= self.rules.load_seconds * share
+
+    @cached_property
+    def _demos(self) -> set[int]:
+        return self.program.demos(self._exercise.tasks)
 
     def _ends_quietly(self, threaded: int | None) -> bool:
         """No check must pay for a full disk or a busy thread that top-level code left behind."""
@@ -210,7 +234,7 @@ class ConfinedSession(Session):
                     self._watchdog.is_printing = True
                     continue
                 if not bounded:  # once for all the calls that follow, of which there may be many
-                    bounds.enter_context(self._bounds.within(self._watchdog.left))
+                    bounds.enter_context(self._bounds.within(self._watchdog.most_left))
                     bounded = True
                 self._answer(message)
         self._threads = message.threads
@@ -222,6 +246,8 @@ class ConfinedSession(Session):
         """What our models and helpers spend on the student's behalf is the student's time."""
         if self._nesting == MOST_NESTING:
             raise halts.garbled()
+        if self._serving:
+            self._watchdog.extend(SERVED_CALL_SECONDS)
         outermost, before = not self._nesting, time.thread_time()
         self._nesting += 1
         try:

@@ -21,7 +21,6 @@ from grader.result import CheckStatus, Picture, Task
 
 MOST_HALTS = 3  # in one task; its remaining checks are then not run
 AFTER_TIMEOUT = 1 / 8  # of the time limit; a right answer needs under a tenth
-WITH_HELPERS = 3  # times the limit, since each call to a served helper crosses the pipe
 REDRAWS = 8  # honest code that passed a public check by luck will mostly be lucky again
 Helpers = dict[str, Callable[..., Any] | None]
 
@@ -176,7 +175,6 @@ class Marking:
                 outcomes.append(Outcome(check, halts[-1].status, halts[-1].message))
                 continue
             share = AFTER_TIMEOUT if CheckStatus.TIMEOUT in statuses else 1
-            share *= WITH_HELPERS if any(helpers.values()) and not halts else 1
             outcomes.append(self._run_one(check, self._seeds[check.hidden], share))
         return outcomes
 

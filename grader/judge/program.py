@@ -6,7 +6,7 @@ import ast
 import builtins
 import marshal
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from grader.intake import syntax
@@ -30,9 +30,9 @@ class Instruction:
         return isinstance(self.node, _IMPORTS)
 
     @property
-    def is_demo(self) -> bool:
-        """Whether it is something other than an import or the binding of one name."""
-        return not self.is_import and syntax.bound_name(self.node) is None
+    def defines(self) -> bool:
+        """Whether it is an import or the binding of one name."""
+        return self.is_import or syntax.bound_name(self.node) is not None
 
 
 def _name_by_name(node: ast.stmt) -> ast.stmt:
@@ -84,6 +84,12 @@ class Program:
             ends_cell = following is None or following.cell is not cell
             self.instructions.append(Instruction(cell, node, content, ends_cell))
 
+    def demos(self, tasks: Collection[str]) -> set[int]:
+        """The instructions that can be left out without changing what these tasks do."""
+        from grader.judge.demos import find_demos
+
+        return find_demos([(i.node, marshal.loads(i.code)) for i in self.instructions], tasks)
+
     def _file_of(self, cell: Cell) -> str:
         return self.document.name if cell.number is None else f"<cell {cell.number}>"
 
@@ -100,9 +106,12 @@ class Program:
             uncover = f"if not hasattr({name}, '__call__'): del {name}"
             yield Statement(statements[-1].cell, ast.parse(uncover).body[0])
 
-    def pass_over(self, node: ast.stmt, note: Note) -> None:
+    def remark(self, note: Note) -> None:
         if note not in self.notes:
             self.notes.append(note)
+
+    def pass_over(self, node: ast.stmt, note: Note) -> None:
+        self.remark(note)
         if name := syntax.bound_name(node):
             self.lost[name] = note
 

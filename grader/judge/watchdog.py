@@ -12,6 +12,7 @@ from grader.sandbox import scratch
 from grader.sandbox.process import Process
 
 INTERVAL = 0.05  # most checks end sooner, and so are never looked at
+MOST_EXTENDED = 3  # times the allowance
 WALL_FACTOR = 30  # the backstop; a machine would have to be this many times overloaded
 MOST_FILES = 5000  # beyond those that were handed in
 _WORKING = ("running", "disk-sleep")
@@ -36,14 +37,18 @@ class Watchdog:
         """Start a new allowance of time."""
         self._setting = setting
         self._seconds: float = getattr(self._rules, setting) * share
+        self._most_seconds = self._seconds * MOST_EXTENDED
         self._started = self._looked = time.monotonic()
         self._cpu: float | None = None
         self._clock = self.charged = 0.0
         self._at_rest = self.is_printing = False
 
+    def extend(self, seconds: float) -> None:
+        self._seconds = min(self._seconds + seconds, self._most_seconds)
+
     @property
-    def left(self) -> float:
-        return max(self._seconds - self.charged, INTERVAL)
+    def most_left(self) -> float:
+        return max(self._most_seconds - self.charged, INTERVAL)
 
     @property
     def patience(self) -> float:

@@ -135,7 +135,8 @@ def test_a_top_level_runaway_costs_no_marks(grade, statement):
 
 
 def test_a_demo_that_was_cut_short_is_not_called_endless(grade):
-    result = grade("while True: pass\nwhile 1: pass\ntime.sleep(0.3)").result
+    # A statement that names `sys` might matter to a task, so it is not simply left out.
+    result = grade("while sys: pass\nwhile sys.path: pass\nsys and time.sleep(0.3)").result
     assert result.full_marks
     assert ["never ends" in note.message for note in result.notes] == [True, True, False]
     assert "cut short" in result.notes[-1].message
