@@ -169,10 +169,11 @@ def sees_fractions(student):
 
 @probe("KNNClassifier")
 def finds_its_own_rows(student):
+    """Queries a little way off tell trouble at distance 0 from trouble with so many rows."""
     y = np.arange(24)
     X = np.vstack([FRACTIONAL + nudge for nudge in (0, 1e-10, 2e-10)])
     model = fitted(student, X, np.tile(y, 3), 3, 2)
-    return predictions(model, FRACTIONAL) == y.tolist()
+    return [predictions(model, FRACTIONAL + step) == y.tolist() for step in (0, 0.5)]
 
 
 @probe("KNNClassifier")

@@ -444,7 +444,8 @@ class OnlyTheKth(_Steps):
 
 @mistake("KNNClassifier")
 class FixedK(_Steps):
-    """The same number of rows vote whatever k is. Use the k that the classifier was given."""
+    """The number of rows that vote does not follow k: it is fixed, or has a limit. Use the k that
+    the classifier was given."""
 
     def nearest(self, distances):
         return np.argsort(distances)[:3]
