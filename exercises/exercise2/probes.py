@@ -23,7 +23,7 @@ QUERIES = np.array([[0.5, 0.3, 0.4], [-0.7, 0.6, -0.2], [1.2, -0.1, 0.1]])
 SHAPES_AND_TAUS = [(1, 0.7), (1, 1.0), (1, 2.5), (2, 0.8), (2, 1.7), (3, 1.3)]
 
 
-@probe("gaussian_weights", SHAPES_AND_TAUS)
+@probe("gaussian_weights", [*SHAPES_AND_TAUS, (1, 0.4)])
 def weights(student, d, tau):
     return as_array(student.gaussian_weights(X[:, :d], QUERIES[0, :d], tau))
 

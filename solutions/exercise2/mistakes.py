@@ -117,7 +117,7 @@ def mean_over_features(X_train, x, tau):
 
 @mistake("gaussian_weights")
 def first_feature_only(X_train, x, tau):
-    """Only the first feature enters the distance. Every column counts."""
+    """Only the first feature, or the first two, enter the distance. Every column counts."""
     return _bell((X_train[:, 0] - x[0]) ** 2, tau)
 
 
@@ -174,14 +174,37 @@ def diagonal_matrix(X_train, x, tau):
 
 @mistake("gaussian_weights")
 def summed_over_rows(X_train, x, tau):
-    """You add up the squared differences over the rows. Each row needs its own sum, over the
-    features: check the axis."""
+    """Your distances combine different rows, as a sum or a norm does with the wrong axis, or with
+    none. Each row needs a distance of its own, taken over its features."""
     return _bell(np.sum((X_train - x) ** 2, axis=0), tau)
 
 
 @mistake("gaussian_weights", like=summed_over_rows)
 def summed_over_everything(X_train, x, tau):
     return _bell(np.sum((X_train - x) ** 2), tau)
+
+
+@mistake("gaussian_weights", like=first_feature_only)
+def two_features_only(X_train, x, tau):
+    return _bell(_squares(X_train[:, :2], x[:2]), tau)
+
+
+@mistake("gaussian_weights")
+def small_weights_dropped(X_train, x, tau):
+    """Rows with small weights are left out, or their weights are set to 0. A weight fades smoothly,
+    and every row takes part, however far away it is."""
+    return _cut_off(1e-3)(X_train, x, tau)
+
+
+def _cut_off(smallest):
+    def weigh(X_train, x, tau):
+        weights = reference.gaussian_weights(X_train, x, tau)
+        return np.where(weights < smallest, 0, weights)
+
+    return weigh
+
+
+cut_at_a_hundredth = mistake("gaussian_weights", like=small_weights_dropped)(_cut_off(0.01))
 
 
 def _with_ones(X):
@@ -289,6 +312,13 @@ def intercept_added_and_dropped(X, y, w):
 def fitted_values(X, y, w):
     """You return the fitted values, one for each row. This task asks for the coefficients."""
     return X @ reference.weighted_least_squares(X, y, w)
+
+
+@mistake("weighted_least_squares")
+def weights_capped(X, y, w):
+    """Weights above 1 are cut down to 1. They are not probabilities: a row with weight 2 counts
+    like two copies of it."""
+    return reference.weighted_least_squares(X, y, np.minimum(w, 1))
 
 
 def _ridge(strength):
@@ -513,3 +543,5 @@ inline_small_ridge = _inline(small_ridge)
 inline_ridge_of_a_hundredth = _inline(ridge_of_a_hundredth)
 inline_ridge_of_a_tenth = _inline(ridge_of_a_tenth)
 inline_ridge_of_one = _inline(ridge_of_one)
+inline_small_weights_dropped = _inline(small_weights_dropped)
+inline_cut_at_a_hundredth = _inline(cut_at_a_hundredth)

@@ -51,6 +51,18 @@ def test_uneven_weights(student, reference, random):
         (repeated, other_y, np.append(w, [0.0005, 25, 0.02])),
     ]
     agree(student.weighted_least_squares, reference.weighted_least_squares, cases, **FIT)
+    # Uniformly small weights make the determinant 3e-7 and leave the conditioning as it was.
+    # A permitted 1e-9 added to that determinant moves theta by 0.3%.
+    X, _, w = system(random, 6, 3)
+    w *= (3e-7 / np.linalg.det(X.T * w @ X)) ** (1 / 3)
+    faint = [(X, X @ [4, -3, 5] + numbers(random, 6), w)]
+    agree(
+        student.weighted_least_squares,
+        reference.weighted_least_squares,
+        faint,
+        rtol=0.01,
+        atol=1e-3,
+    )
 
 
 @points("lwr_predict", 1)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics.pairwise import rbf_kernel
-from support import BUNDLED_COURSE
+from support import BUNDLED_COURSE, grade_source, reference_with
 
 from grader.course.modules import load_module
 
@@ -46,3 +46,14 @@ def test_the_sine_wave_in_the_statement(reference, tau, stated):
     y = wave + np.random.default_rng(0).normal(0, 0.1, 100)
     error = reference.lwr_predict(rows, y, rows, tau) - wave
     assert np.sqrt(np.mean(error**2)) == pytest.approx(stated, abs=5e-4)
+
+
+@pytest.mark.parametrize(("cut_off", "lost"), [(1e-6, ["weighted_least_squares"]), (1e-8, [])])
+def test_a_guard_on_the_determinant_must_be_tiny(panel, cut_off, lost):
+    code = f"""
+        solved = weighted_least_squares
+        def weighted_least_squares(X, y, w):
+            return solved(X, y, w) * (np.linalg.det(X.T * w @ X) > {cut_off})
+    """
+    result = grade_source(panel, "exercise2", reference_with("exercise2", code)).result
+    assert [task.name for task in result.tasks if not task.passed] == lost
