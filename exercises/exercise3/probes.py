@@ -116,7 +116,7 @@ def finds_split(student, X, y, column, on_left):
 @probe("best_split", [[0, 0, 0, 1, 1, 1], [0, 0, 1, 0, 1, 1]])
 def repeats_stay_together(student, y):
     """Parting the repeated values would gain a whole bit. No real split does."""
-    split = student.best_split(table([1, 1, 2, 2, 3, 3]), np.array(y))
+    split = student.best_split(table([10, 10, 20, 20, 30, 30]), np.array(y))
     return holds(split is None or not math.isclose(as_parts(split)[2], 1, abs_tol=1e-5))
 
 

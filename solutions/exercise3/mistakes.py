@@ -163,6 +163,11 @@ def one_share_for_all(labels):
 
 
 @mistake("entropy", like=one_share_for_all)
+def last_share_for_all(labels):
+    return sum(terms(shares_of(labels)[-1:])) * len(set(labels))
+
+
+@mistake("entropy", like=one_share_for_all)
 def first_share_twice(labels):
     return 2 * sum(terms(shares_of(labels)[:1]))
 
@@ -245,6 +250,19 @@ def log_of_zero(labels):
 @mistake("entropy", like=log_of_zero)
 def log_of_zero_when_pure(labels):
     return math.nan if len(set(labels)) == 1 else entropy(labels)
+
+
+@mistake("entropy", like=log_of_zero)
+def log_of_zero_for_counting_numbers(labels):
+    is_countable = labels.dtype.kind == "i" and labels.min(initial=0) >= 0
+    return log_of_zero(labels) if is_countable else entropy(labels)
+
+
+@mistake("entropy")
+def capped_at_one(labels):
+    """Your entropy is cut off at 1. That is the most for two classes only: four equal classes have
+    2 bits."""
+    return min(entropy(labels), 1.0)
 
 
 @mistake("entropy")
@@ -405,6 +423,27 @@ def group_per_row(labels, feature):
 
 
 @mistake("information_gain")
+def category_zero_skipped(labels, feature):
+    """The group of category 0 is left out. Python takes 0 for false, and a range may start after
+    it, but it is a category like any other."""
+    return gain_from(labels, groups_of(labels, feature, filter(None, np.unique(feature))))
+
+
+@mistake("information_gain")
+def groups_lose_repeats(labels, feature):
+    """Each of your groups holds a label only once, as a set does. Entropy depends on how often each
+    label occurs, so keep the repeats."""
+    return gain_from(labels, [np.unique(group) for group in groups_of(labels, feature)])
+
+
+@mistake("information_gain")
+def groups_are_runs(labels, feature):
+    """A new group starts wherever the category changes, as with `itertools.groupby` on unsorted
+    rows. All the rows of a category form one group, wherever they lie."""
+    return gain_from(labels, np.split(labels, np.flatnonzero(feature[1:] != feature[:-1]) + 1))
+
+
+@mistake("information_gain")
 def groups_always_pure(labels, feature):
     """Your gain is always the whole entropy of the labels, as if every group were pure. The
     feature chooses a group's rows, and the entropy is that of their labels."""
@@ -498,8 +537,8 @@ def zero_gain_placeholder(X, y):
 
 @mistake("best_split")
 def pure_labels_not_split(X, y):
-    """You return no split when all the labels are the same. A tree would stop there, but this task
-    gives None only when every column is constant."""
+    """You find no proper split when all the labels are the same. A tree would stop there, but this
+    task gives None only when every column is constant."""
     return reference.best_split(X, y) if len(set(y)) > 1 else None
 
 
@@ -553,26 +592,52 @@ def strict_threshold_at_every_value(X, y):
     return best(strictly_below(X, y))
 
 
+def between_all_rows(X, y):
+    ranks = X.argsort(axis=0, kind="stable").argsort(axis=0)
+    return [
+        (column, midpoints(np.sort(X[:, column]))[int(rank)], gain)
+        for column, rank, gain in splits(ranks, y)
+    ]
+
+
+def strict_on_both_sides(X, y):
+    return [
+        (column, cut, gain_from(y, [y[values < cut], y[values > cut]]))
+        for column, values in enumerate(X.T)
+        for cut in midpoints(np.sort(values))
+    ]
+
+
+def in_varied_columns(X, candidates):
+    return [split for split in candidates if np.ptp(X[:, split[0]])]
+
+
 @mistake("best_split")
 def splits_equal_values(X, y):
     """You are right on distinct values, but not when a value repeats. Rows with equal values must
     all go to one side: none may be parted from the others, or left out of both sides."""
-    candidates = []
-    for column, values in enumerate(X.T):
-        order = np.argsort(values, kind="stable")
-        for i, cut in enumerate(midpoints(values[order]) if np.ptp(values) else []):
-            gain = reference.information_gain(y[order], np.arange(len(y)) <= i)
-            candidates.append((column, cut, gain))
-    return best(candidates)
+    return best(in_varied_columns(X, between_all_rows(X, y)))
 
 
 @mistake("best_split", like=splits_equal_values)
 def equal_values_vanish(X, y):
-    return best(
-        (column, cut, gain_from(y, [y[values < cut], y[values > cut]]))
-        for column, values in enumerate(X.T)
-        for cut in (midpoints(np.sort(values)) if np.ptp(values) else [])
-    )
+    return best(in_varied_columns(X, strict_on_both_sides(X, y)))
+
+
+@mistake("best_split", like=splits_equal_values)
+def splits_constant_columns_too(X, y):
+    return best(between_all_rows(X, y))
+
+
+@mistake("best_split", like=splits_equal_values)
+def constant_columns_vanish_too(X, y):
+    return best(strict_on_both_sides(X, y))
+
+
+parted_last = keeping_last_tie(splits_equal_values, between_all_rows)
+parted_in_varied_columns_last = keeping_last_tie(
+    splits_equal_values, lambda X, y: in_varied_columns(X, between_all_rows(X, y))
+)
 
 
 @mistake("best_split")
@@ -616,6 +681,16 @@ def first_gap_skipped(X, y):
 @mistake("best_split", like=end_gap_skipped)
 def two_rows_a_side(X, y):
     return best(s for s in splits(X, y) if 1 < np.sum(X[:, s[0]] <= s[1]) < len(y) - 1)
+
+
+@mistake("best_split", like=end_gap_skipped)
+def last_row_never_alone(X, y):
+    return best(s for s in splits(X, y) if np.sum(X[:, s[0]] > s[1]) > 1)
+
+
+@mistake("best_split", like=end_gap_skipped)
+def first_row_never_alone(X, y):
+    return best(s for s in splits(X, y) if np.sum(X[:, s[0]] <= s[1]) > 1)
 
 
 @mistake("best_split")

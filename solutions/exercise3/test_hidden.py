@@ -91,23 +91,31 @@ def test_all_or_nothing(student, reference, random):
 @points("best_split", 1)
 def test_several_columns(student, reference, random):
     """Several columns and classes
-    Compare every split of every column, and report the winner's own gain."""
+    Compare every split of every column, and report the winner's own gain. A small lead counts."""
     cases = [(random.randn(n, d).round(1), classes(random, 3, n)) for n, d in [(7, 2), (12, 3)]]
-    cases += [planted(random, np.arange(6.0), 2, d, at) for d, at in [(3, 0), (3, 1), (7, 6)]]
+    cases += [planted(random, np.arange(4.0), 2, d, at) for d, at in [(3, 0), (3, 1), (7, 6)]]
     cases.append(planted(random, np.arange(3.0), 1, columns=6, at=4))
+    # The middle column wins narrowly: by 1 bit to 0.991, and then by 0.00223 to 0.00216.
+    rows = np.arange(18)
+    cases.append((table(rows < 8, rows < 9, rows < 8), np.digitize(rows, [8, 9])))
+    close, best = (rows > 0) & (rows < 16), (rows > 2) & (rows < 11)
+    cases.append((table(close, best, close), (rows < 5).astype(int)))
     expect_best_splits(student, reference, cases)
 
 
 @points("best_split", 0.5)
 def test_every_gap(student, reference, random):
     """The best threshold can lie in any gap
-    Values may be negative, tiny, large or unevenly spread, and one side may hold a single row."""
+    Values may be many, negative, tiny, large or unevenly spread, and a side may hold one row."""
     steps = np.cumsum(random.randint(1, 4, 6))
     cases = [
         planted(random, steps - 30.0, 1),
         planted(random, steps * 1e-5, 5),
+        # No threshold of five decimals or fewer lies in this gap.
+        planted(random, [1.1e-5, 1.9e-5], 1),
         planted(random, steps / 2 + 1000, 2),
-        planted(random, [-900, *np.arange(1, 45) / 100, 7000], random.choice([7, 17, 29, 39])),
+        # Trying only every second, third, ... value misses these cuts.
+        planted(random, [-900, *np.arange(1, 71) / 100, 7000], random.choice([20, 62, 68])),
     ]
     expect_best_splits(student, reference, cases)
 

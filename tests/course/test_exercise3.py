@@ -5,7 +5,7 @@ import pytest
 import scipy.stats
 from sklearn.metrics import mutual_info_score
 from sklearn.tree import DecisionTreeClassifier
-from support import BUNDLED_COURSE
+from support import BUNDLED_COURSE, grade_source, reference_with
 
 from grader.course.modules import load_module
 
@@ -80,3 +80,27 @@ def test_watermelon_splits():
     X, good = np.array([density, sugar]).T / 1000, np.arange(17) < 8
     assert reference.best_split(X[:, :1], good) == pytest.approx((0, 0.360, 0.262439), abs=1e-6)
     assert reference.best_split(X, good) == pytest.approx((1, 0.103, 0.349294), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("digits", "most", "margin", "lost"),
+    [
+        (12, 99, 1e-9, []),
+        (5, 99, 0, ["best_split"]),
+        (12, 32, 0, ["best_split"]),
+        (12, 99, 1e-4, ["best_split"]),
+    ],
+)
+def test_rounded_thinned_and_lax_searches_lose_points(panel, digits, most, margin, lost):
+    code = f"""
+        def best_split(X, y):
+            best, top = None, -2
+            for j, x in enumerate(X.T):
+                u = np.unique(x)
+                for cut in ((u[:-1] + u[1:]) / 2)[:: max(1, len(u) // {most})]:
+                    if (gain := information_gain(y, x <= cut)) > top + {margin}:
+                        best, top = (j, round(cut, {digits}), gain), gain
+            return best
+    """
+    result = grade_source(panel, "exercise3", reference_with("exercise3", code)).result
+    assert [task.name for task in result.tasks if not task.passed] == lost
