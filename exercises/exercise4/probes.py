@@ -31,12 +31,14 @@ CASES = [
     rows([1, 0], [[0, 0], [2, 3]]),
     rows([1, 0], [[0, 0], [0, 3]]),
     rows([1, 0], [[0, 1], [2, 3]]),
+    rows([1, 0], [[2, 0], [0, 3]]),
 ]
 
 
 @probe("confusion_counts", CASES)
 def counts(student, *case):
-    return as_array(student.confusion_counts(*case), (4,))
+    first, again = (as_array(student.confusion_counts(*case), (4,)) for _ in range(2))
+    return "grows" if again.sum() == first.sum() + len(case[0]) else first
 
 
 @probe("precision", CASES)

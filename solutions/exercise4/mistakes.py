@@ -151,6 +151,45 @@ def masks_compared(y_true, y_pred, positive=1):
     return tp + tn, fp + fn, fp + fn, tp + tn
 
 
+@mistake("confusion_counts", like=masks_compared)
+def masks_compared_for_true_cells(y_true, y_pred, positive=1):
+    tp, fp, fn, tn = counts(y_true, y_pred, positive)
+    return tp + tn, fp, fn, tp + tn
+
+
+@mistake("confusion_counts")
+def true_positives_subtracted_twice(y_true, y_pred, positive=1):
+    """Your true negatives fall short by the number of true positives. Those rows are among both the
+    real and the predicted positives, so subtracting both takes them away twice."""
+    tp, fp, fn, tn = counts(y_true, y_pred, positive)
+    return tp, fp, fn, tn - tp
+
+
+@mistake("confusion_counts")
+def counts_stop_at_one(y_true, y_pred, positive=1):
+    """No count of yours passes 1. Look for `= 1` or `=+ 1` in place of `+= 1`, or for `+=` on an
+    array indexed by arrays, which adds to each cell only once."""
+    return np.minimum(counts(y_true, y_pred, positive), 1)
+
+
+@mistake("confusion_counts")
+def nothing_is_positive(y_true, y_pred, positive=1):
+    """You count every row as a true negative, so your test for the positive label never holds.
+    Look for `is` in place of `==`, or for a comparison of a number with a string."""
+    return 0, 0, 0, len(y_true)
+
+
+TOTALS = np.zeros(4, int)
+
+
+@mistake("confusion_counts")
+def counts_kept_between_calls(y_true, y_pred, positive=1):
+    """Your counts grow with every call. Counters at the top of the file, or in a default argument,
+    are made only once: start them from 0 inside the function."""
+    TOTALS[:] += counts(y_true, y_pred, positive)
+    return TOTALS.copy()
+
+
 @mistake("confusion_counts")
 def or_for_and(y_true, y_pred, positive=1):
     """You count the rows where either condition holds. Each cell needs both. On masks, `|` and `+`
@@ -328,8 +367,8 @@ def precision_for_recall(y_true, y_pred, positive=1):
 
 @mistake("precision")
 def zero_denominator(y_true, y_pred, positive=1):
-    """You are right until a denominator is 0. The score is then 0.0: test for it before you divide.
-    NumPy's 0 / 0 gives NaN, and raises no error."""
+    """You are right until a denominator is 0. Then you divide by it, or return NaN, where the score
+    is 0.0. Test that very denominator first: NumPy's 0 / 0 gives NaN, and raises no error."""
     tp, fp, _, _ = counts(y_true, y_pred, positive)
     return tp / (tp + fp)
 
@@ -349,8 +388,23 @@ def undefined_as(value):
 
 
 in_scores(zero_denominator, unguarded, ["recall", "f1_score"])
-in_scores(zero_denominator, undefined_as(1))
-in_scores(zero_denominator, undefined_as(None))
+
+
+@mistake("precision")
+def wrong_value_at_zero(y_true, y_pred, positive=1):
+    """You are right until a denominator is 0. Your code gets through that case, but what it returns
+    there is not 0.0, which is the score that this exercise asks for."""
+    return undefined_as(1)("precision", y_true, y_pred, positive)
+
+
+def perfect_without_positives(task, y_true, y_pred, positive=1):
+    occurs = positive in y_true or positive in y_pred
+    return score(task, y_true, y_pred, positive) if occurs else 1.0
+
+
+in_scores(wrong_value_at_zero, undefined_as(1), ["recall", "f1_score"])
+in_scores(wrong_value_at_zero, undefined_as(None))
+in_scores(wrong_value_at_zero, perfect_without_positives, ["precision", "recall"])
 
 
 @mistake("precision", like=zero_denominator)
@@ -368,12 +422,12 @@ def both_scores_zero(y_true, y_pred, positive=1):
     return reference.f1_score(y_true, y_pred, positive) or math.nan
 
 
-@mistake("f1_score", like=zero_denominator)
+@mistake("f1_score", like=wrong_value_at_zero)
 def both_scores_zero_give_one(y_true, y_pred, positive=1):
     return reference.f1_score(y_true, y_pred, positive) or 1.0
 
 
-@mistake("f1_score", like=zero_denominator)
+@mistake("f1_score", like=wrong_value_at_zero)
 def both_scores_zero_give_none(y_true, y_pred, positive=1):
     return reference.f1_score(y_true, y_pred, positive) or None
 
@@ -476,6 +530,30 @@ def recall_without_brackets(y_true, y_pred, positive=1):
     return missing_brackets(y_pred, y_true, positive)
 
 
+@mistake("precision", like=missing_brackets)
+def no_brackets_and_no_hits(y_true, y_pred, positive=1):
+    tp, fp, _, _ = counts(y_true, y_pred, positive)
+    return tp / tp + fp if tp else 0.0
+
+
+@mistake("recall", like=missing_brackets)
+def no_brackets_and_nothing_found(y_true, y_pred, positive=1):
+    return no_brackets_and_no_hits(y_pred, y_true, positive)
+
+
+@mistake("precision")
+def zero_without_errors(y_true, y_pred, positive=1):
+    """Your score is 0 when it should be a perfect 1, as when the guard looks at the count of errors
+    alone. It is the whole denominator that must not be 0."""
+    tp, fp, _, _ = counts(y_true, y_pred, positive)
+    return tp / (tp + fp) if fp else 0.0
+
+
+@mistake("recall", like=zero_without_errors)
+def zero_without_misses(y_true, y_pred, positive=1):
+    return zero_without_errors(y_pred, y_true, positive)
+
+
 @mistake("precision")
 def integer_division(y_true, y_pred, positive=1):
     """Your score is cut down to a whole number, as by `//` or `int`. It is a fraction."""
@@ -563,6 +641,14 @@ def twice_above_the_line_only(y_true, y_pred, positive=1):
 def f1_without_brackets(y_true, y_pred, positive=1):
     p, r = both(y_true, y_pred, positive)
     return 2 * p * r / p + r if p + r else 0.0
+
+
+@mistake("f1_score")
+def denominator_at_least_one(y_true, y_pred, positive=1):
+    """You raise the denominator to at least 1. That is harmless for counts, but precision and
+    recall are fractions, and their sum may be smaller. Treat only 0 as a special case."""
+    p, r = both(y_true, y_pred, positive)
+    return 2 * p * r / max(p + r, 1)
 
 
 @mistake("f1_score")

@@ -34,7 +34,8 @@ def mixed(random, labels=(1, 0)):
 
 def by_default(random):
     cases = [mixed(random, labels) for labels in ([1, 0], [1, 0], [1, -1], [1, 2], [1, 0, 2, 3])]
-    return [*cases, rows(random, 3, 4, 8, 2), rows(random, 131, 3, 20, 260)]
+    cases += [rows(random, 3, 4, 8, 2), rows(random, 131, 3, 20, 260)]
+    return [*cases, rows(random, 1, 230, 210, 2)]  # scores under 0.005 are still not 0
 
 
 def expect_any_positive(function, right, random):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from sklearn import metrics
-from support import BUNDLED_COURSE
+from support import BUNDLED_COURSE, grade_source, reference_with
 
 from grader.course.modules import load_module
 
@@ -44,3 +44,14 @@ def test_cancer_screening():
     y_true, y_pred = np.repeat([1, 0, 1, 0], counts), np.repeat([1, 1, 0, 0], counts)
     assert reference.confusion_counts(y_true, y_pred) == counts
     assert scores(y_true, y_pred) == pytest.approx([0.391304, 0.3, 0.339623], abs=1e-6)
+
+
+def test_a_very_low_f1_is_not_zero(panel):
+    code = """
+        exact = f1_score
+        def f1_score(y_true, y_pred, positive=1):
+            score = exact(y_true, y_pred, positive)
+            return score if score > 0.005 else 0.0
+    """
+    result = grade_source(panel, "exercise4", reference_with("exercise4", code)).result
+    assert [task.name for task in result.tasks if not task.passed] == ["f1_score"]
