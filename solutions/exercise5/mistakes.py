@@ -120,6 +120,13 @@ def train_and_test_swapped(n, n_test, rng):
 
 
 @mistake("holdout_split")
+def test_set_always_smaller(n, n_test, rng):
+    """Your test set is always the smaller part. It holds `n_test` rows even when that is more than
+    half of them."""
+    return reference.holdout_split(n, min(n_test, n - n_test), rng)
+
+
+@mistake("holdout_split")
 def sizes_left_to_chance(n, n_test, rng):
     """The number of test rows changes from draw to draw, as when each row is placed by a draw of
     its own, or repeated draws are dropped. Chance decides which rows, never how many."""
@@ -297,8 +304,8 @@ def train_is_not_the_rest(n, k, rng=None):
 
 @mistake("kfold_indices")
 def unrepeatable_without_rng(n, k, rng=None):
-    """Without `rng`, your folds differ from call to call. Then there is to be no chance at all:
-    do not make a generator of your own."""
+    """Without `rng`, your folds differ from call to call, as they do with an unseeded generator.
+    They must be the same every time: leave the rows in order, or shuffle from a fixed seed."""
     return reference.kfold_indices(n, k, np.random.default_rng(rng))
 
 
@@ -523,6 +530,14 @@ def compared_with_other_labels(make_model, X, y, folds):
     `test[i]`, not for row i."""
     guesses = [make_model().fit(X[train], y[train]).predict(X[test]) for train, test in folds]
     return [np.mean(guess == y[: len(guess)]) for guess in guesses]
+
+
+@mistake("cross_val_scores")
+def labels_in_row_order(make_model, X, y, folds):
+    """Your predictions and test labels are in different orders. A mask, or a sort, gives the rows
+    by number, but `test` may list them in any order. Pick from `X` and `y` in the same way."""
+    guesses = [make_model().fit(X[train], y[train]).predict(X[test]) for train, test in folds]
+    return [np.mean(g == y[np.sort(test)]) for g, (_, test) in zip(guesses, folds, strict=True)]
 
 
 @mistake("cross_val_scores")
