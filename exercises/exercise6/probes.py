@@ -82,7 +82,15 @@ def sample_chance(student):
     if max(draw(student, 1000, 20, [default_rng(0)])[0]) < 20:
         return "range is size"
     rows = as_parts(draw(student, 10, 5000, [default_rng(0)])[0])
-    return "size is capped" if len(rows) == 10 else flaw_in_coverage(rows, 10)
+    if flaw := "size is capped" if len(rows) == 10 else flaw_in_coverage(rows, 10):
+        return flaw
+    if len(set(map(tuple, draw(student, 24, 20, [default_rng(0)] * 70)))) < 62:
+        return "few samples"
+    halves = [
+        np.mean(np.less(draw(student, n, 1200, [default_rng(0)])[0], n // 2))
+        for n in (66, 170, 600)
+    ]
+    return "uneven" if max(halves) > 0.58 else None
 
 
 BAGS = [(7, [4, 1, 4, 2, 1, 4, 5]), (9, [5, 2, 2, 0]), (4, [3, 1, 1, 3, 3, 1, 3]), (3, [2, 0, 1])]
@@ -98,7 +106,7 @@ def rows_left_out(student, n, indices):
 
 # Nine models a column; the counts in each column all differ.
 TWO_CLASSES = ["011010110", "100001001", "101111110", "000100010"]
-THREE_CLASSES = ["120201020", "021212102", "101101211", "102202012", "210001210"]
+THREE_CLASSES = ["120201020", "021212102", "101101211", "102202021", "210001210"]
 WORDS = ["ox", "heron", "salamander"]
 TABLES = [
     np.array([[labels[int(vote)] for vote in column] for column in columns]).T
@@ -181,7 +189,12 @@ def bags(student):
     if large[0] < large[1] < large[2]:
         return "sample of a sample"
     rows = {row for bag in bags_of(student, 10, 25, default_rng(0)) for row in bag}
-    return flaw_in_coverage(list(rows), 10)
+    if flaw := flaw_in_coverage(list(rows), 10):
+        return flaw
+    if all(len(set(bag)) == 40 for bag in bags_of(student, 40, 1, default_rng(0))):
+        return "lone model has every row"
+    is_mixed = [len(set(bag)) == 2 for bag in bags_of(student, 2, 30, default_rng(0))]
+    return "every class is drawn" if all(is_mixed) else None
 
 
 @probe("bagging_predict")

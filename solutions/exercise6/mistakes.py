@@ -134,6 +134,23 @@ def not_uniform(n, size, rng):
     return (rng.random(size) ** 2 * n).astype(int)
 
 
+@mistake("bootstrap_indices", like=not_uniform)
+def remainder_of_a_larger_draw(n, size, rng):
+    return rng.integers(max(n, 1000), size=size) % n
+
+
+@mistake("bootstrap_indices", like=not_uniform)
+def remainder_of_a_byte(n, size, rng):
+    return rng.integers(max(n, 256), size=size) % n
+
+
+@mistake("bootstrap_indices")
+def few_samples(n, size, rng):
+    """The same few samples keep coming back, as when `rng` only picks a seed from a short range.
+    Draw the indices from `rng` itself."""
+    return np.random.default_rng(rng.integers(100)).integers(n, size=size)
+
+
 @mistake("bootstrap_indices")
 def chance_not_from_rng(n, size, rng):
     """The same seed gives different samples, so the draws do not all come from `rng`. It has no
@@ -256,6 +273,17 @@ def raises_on_a_repeat(n, indices):
     rows = list(range(n))
     for index in indices:
         rows.remove(index)
+    return rows
+
+
+@mistake("out_of_bag")
+def removed_while_looping(n, indices):
+    """A drawn row stays in your result when the row before it was removed. Removing items from a
+    list while you loop over it skips the next one: build a new list."""
+    rows = list(range(n))
+    for row in rows:
+        if row in indices:
+            rows.remove(row)
     return rows
 
 
@@ -441,6 +469,19 @@ def needs_half_the_votes(predictions):
     return by_column(predictions, lambda v, n: v[n.argmax()] if 2 * n.max() > n.sum() else None)
 
 
+def falling_back_on(pick):
+    def majority_vote(predictions):
+        winners = zip(needs_half_the_votes(predictions), predictions.T, strict=True)
+        return [pick(column) if winner is None else winner for winner, column in winners]
+
+    return mistake("majority_vote", like=needs_half_the_votes)(majority_vote)
+
+
+else_the_first_model = falling_back_on(lambda column: column[0])
+else_the_last_model = falling_back_on(lambda column: column[-1])
+else_the_lowest_label = falling_back_on(min)
+
+
 @mistake("majority_vote")
 def tally_not_reset(predictions):
     """The votes on earlier points are still counted for later ones. Start each column's tally
@@ -539,6 +580,32 @@ def sample_of_a_sample(make_model, X, y, X_test, n_models, rng):
     for _ in range(n_models):
         bags.append(rng.choice(bags[-1], len(X)))
     return vote_of(make_model, X, y, X_test, bags[1:])
+
+
+@mistake("bagging_predict")
+def samples_depend_on_labels(make_model, X, y, X_test, n_models, rng):
+    """Your samples are steered by the labels: you draw class by class, or draw again when a class
+    is missing. A bootstrap treats all rows alike, and its sample is used as it falls."""
+    bags = [[rng.choice(np.flatnonzero(y == label)) for label in y] for _ in range(n_models)]
+    return vote_of(make_model, X, y, X_test, bags)
+
+
+@mistake("bagging_predict", like=samples_depend_on_labels)
+def single_class_drawn_again(make_model, X, y, X_test, n_models, rng):
+    bags = []
+    while len(bags) < n_models:
+        bag = rng.integers(len(X), size=len(X))
+        if len(set(y[bag])) > 1 or len(set(y)) == 1:
+            bags.append(bag)
+    return vote_of(make_model, X, y, X_test, bags)
+
+
+@mistake("bagging_predict")
+def lone_model_not_sampled(make_model, X, y, X_test, n_models, rng):
+    """With `n_models` of 1, your model gets every training row once. It needs a bootstrap sample
+    like any other."""
+    predict = no_bootstrap if n_models == 1 else reference.bagging_predict
+    return predict(make_model, X, y, X_test, n_models, rng)
 
 
 @mistake("bagging_predict")

@@ -22,6 +22,28 @@ def chance_of_being_drawn(n, size):
     return 1 - (1 - 1 / n) ** size
 
 
+def expect_bootstraps(bags):
+    """For samples of n from n. The sampler gives more of them than `bagging_predict` does, so that
+    a bias shows first in the task that causes it."""
+    count, n = np.shape(bags)
+    drawn = np.array([np.bincount(rows, minlength=n) for rows in bags])
+    seen, share = (drawn > 0).astype(int), chance_of_being_drawn(n, n)
+    expect_frequency(seen.sum(axis=1), n, share, "a row was in sample {}")
+    expect_frequency(seen.sum(), count * n, share, "a row was in a sample")
+    shared = (seen @ seen.T)[np.triu_indices(count, 1)]
+    expect_frequency(shared, n, share**2, "a row was in both samples of pair {}")
+    in_turn = (seen[::2] * seen[1::2]).sum()
+    expect_frequency(in_turn, count // 2 * n, share**2, "a row was in two samples running")
+    sixths = drawn.reshape(count, 6, -1).sum(axis=(0, 2))
+    expect_frequency(sixths, count * n, 1 / 6, "sixth {} was drawn")
+
+
+def expect_pairs(pairs):
+    """For samples of 2 from 2."""
+    expect_frequency(np.sum(pairs), 2 * len(pairs), 1 / 2, "row 1 was drawn")
+    expect_frequency(sum(a == b for a, b in pairs), len(pairs), 1 / 2, "both draws were the same")
+
+
 @points("bootstrap_indices", 0.5)
 def test_sample_sizes(student, random):
     """Samples of many sizes
@@ -47,8 +69,16 @@ def test_every_index_alike(student, random):
     That includes the first and the last, and each call with the same generator is a new draw."""
     (sample,) = samples(student, [(7, 4000, new_rng(random))])
     expect_frequency(np.bincount(sample, minlength=7), 4000, 1 / 7, "index {} came up")
-    rows = np.concatenate(list(samples(student, [(9, 7, new_rng(random))] * 40)))
-    expect_frequency(np.bincount(rows, minlength=9), 280, 1 / 9, "index {} came up")
+    # Remainders of a draw below 100 or 256 make the first half of these rows twice as likely.
+    for sample, n in zip(
+        samples(student, [(n, 1200, new_rng(random)) for n in (66, 170)]), (66, 170), strict=True
+    ):
+        expect_frequency(np.sum(sample < n // 2), 1200, 1 / 2, "the first half came up")
+    drawn = list(samples(student, [(24, 20, new_rng(random))] * 70))
+    expect_frequency(np.bincount(np.ravel(drawn), minlength=24), 1400, 1 / 24, "index {} came up")
+    # Even a generator seeded afresh with one of only 10,000 numbers repeats less often than this.
+    repeats = len(drawn) - len({sample.tobytes() for sample in drawn})
+    require(repeats <= 8, f"Of {len(drawn)} samples, {repeats} repeated an earlier one.")
 
 
 @points("bootstrap_indices", 0.5)
@@ -61,8 +91,8 @@ def test_draws_are_independent(student, random):
         require(np.array_equal(first, again), "The same seed gave two different samples.")
         distinct = len(np.unique(first))
         expect_frequency(distinct, n, chance_of_being_drawn(n, size), "a row was in the sample")
-    pairs = samples(student, [(2, 2, new_rng(random))] * 45)
-    expect_frequency(sum(a == b for a, b in pairs), 45, 1 / 2, "both draws were the same")
+    expect_bootstraps(list(samples(student, [(600, 600, new_rng(random))] * 12)))
+    expect_pairs(list(samples(student, [(2, 2, new_rng(random))] * 50)))
 
 
 @points("out_of_bag", 0.5)
@@ -134,19 +164,16 @@ def test_models_that_disagree(student, random):
 @points("bagging_predict", 0.8)
 def test_bags_are_bootstraps(student, random):
     """The samples are independent bootstrap samples
-    Each is drawn afresh from all the training rows, and every row is as likely as any other."""
+    Each is drawn afresh from all the rows alike, whatever their labels, even for a lone model."""
     rng, n = new_rng(random), 600
     bags = expect_bagging(student, numbered(n, 4), rng)
-    drawn = np.array([np.bincount(rows, minlength=n) for rows in bags])
-    share = chance_of_being_drawn(n, n)
-    expect_frequency((drawn > 0).sum(axis=1), n, share, "a row was in sample {}")
-    shared = [np.count_nonzero(drawn[i] * drawn[j]) for i in range(4) for j in range(i)]
-    expect_frequency(shared, n, share**2, "a row was in both samples of pair {}")
-    expect_frequency(drawn.reshape(4, 6, -1).sum(axis=(0, 2)), 4 * n, 1 / 6, "sixth {} was drawn")
+    expect_bootstraps(bags)
     following = expect_bagging(student, numbered(n, 4), rng)
     require(following != bags, "A second call with the same generator drew the same samples.")
-    bags = np.array(expect_bagging(student, numbered(4, 27), new_rng(random)))
-    expect_frequency(np.bincount(bags.ravel(), minlength=4), bags.size, 1 / 4, "row {} was drawn")
-    # Rows 0 and 1 are one class. Sampling class by class would draw them exactly twice in each bag.
-    halves = ((bags < 2).sum(axis=1) == 2).sum()
-    expect_frequency(halves, 27, 6 / 16, "the first class was half of the sample")
+    (alone,) = expect_bagging(student, numbered(40, 1), rng)
+    require(
+        len(set(alone)) < 40, "A lone model was given no row twice, which chance cannot explain."
+    )
+    # The two rows are two classes, so drawing by class, or again if one is missing, never repeats
+    # a row. 38 samples are the fewest in which chance cannot explain that.
+    expect_pairs(expect_bagging(student, numbered(2, 38), rng))
