@@ -85,6 +85,19 @@ def finds_perfect_stump(student, X, labels):
 
 
 @probe("fit_stump")
+def passes_over_a_constant_column(student):
+    """Read only if other columns in the same place, with repeats or without, do no harm."""
+
+    def is_found(first):
+        try:
+            return rows_wrong(student, table(first, [1, 2, 3, 4, 5, 6]), signs("---+++")) == 0
+        except Exception:
+            return False
+
+    return holds(is_found([2] * 6) or not (is_found(MIXED) and is_found([2, 2, 2, 2, 2, 3])))
+
+
+@probe("fit_stump")
 def repeats_stay_together(student):
     return holds(rows_wrong(student, table([1, 2, 2, 2, 2, 3, 3]), signs("--+++++")) == 1)
 
@@ -125,32 +138,38 @@ def fitted(student, X, y, *n_rounds):
     return model
 
 
-def unless_shared(read):
-    """Stumps left over from other models would make a reading depend on all that ran before."""
+def flaw_at_the_start(student):
+    """Either flaw would make the other readings depend on accidents of the code."""
+    # The best stump gets one row wrong. Counted as an error of 1, that gives a huge negative alpha.
+    alphas = list(fitted(student, table(range(7)), signs("---+-++"), 1).alphas_)
+    left_over = getattr(student.AdaBoost(3), "stumps_", None)
+    if left_over is not None and len(left_over):
+        return "shared"
+    return "error is a count" if len(alphas) == 1 and np.all(np.less(alphas[0], -4)) else None
 
+
+def if_start_is_sound(read):
     @functools.wraps(read)
     def reading(student, *case):
-        fitted(student, *BOOSTED[0], 3)
-        left_over = getattr(student.AdaBoost(3), "stumps_", None)
-        return "shared" if left_over is not None and len(left_over) else read(student, *case)
+        return flaw_at_the_start(student) or read(student, *case)
 
     return reading
 
 
 @probe("AdaBoost", BOOSTED)
-@unless_shared
+@if_start_is_sound
 def first_stumps(student, X, y):
     return [outline(X, stump) for stump in fitted(student, X, y, 3).stumps_[:3]]
 
 
 @probe("AdaBoost", BOOSTED)
-@unless_shared
+@if_start_is_sound
 def first_alphas(student, X, y):
     return as_array(fitted(student, X, y, 3).alphas_)[:3]
 
 
 @probe("AdaBoost", [(*data, part) for data in BOOSTED for part in range(3)])
-@unless_shared
+@if_start_is_sound
 def predicted(student, X, y, part):
     """New rows are made of the data's own values, so all thresholds in one gap agree on them."""
     grid = np.array([(a, b) for a in np.unique(X[:, 0]) for b in np.unique(X[:, 1])])
@@ -158,7 +177,7 @@ def predicted(student, X, y, part):
 
 
 @probe("AdaBoost")
-@unless_shared
+@if_start_is_sound
 def predicted_by_a_weak_stump(student):
     X = table([1, 1, 1, 2, 2, 2])
     model = fitted(student, X, signs("--++-+"), 1)
@@ -166,22 +185,30 @@ def predicted_by_a_weak_stump(student):
 
 
 @probe("AdaBoost", ["---+++-++", "+++---+--"])
-@unless_shared
+@if_start_is_sound
 def on_the_threshold(student, labels):
     X = table(range(9))
     model = fitted(student, X, signs(labels), 1)
     return as_array(model.predict(table([cut for _, cut, _ in model.stumps_[:1]])))
 
 
-@probe("AdaBoost", [(2,), (5,), ()])
-@unless_shared
+@probe("AdaBoost", [(2,), (5,), (), (52,)])
+@if_start_is_sound
 def runs_every_round(student, *n_rounds):
     model = fitted(student, table(range(10)), signs("+++---+++-"), *n_rounds)
     return holds(len(model.stumps_) == (n_rounds or [50])[0])
 
 
 @probe("AdaBoost")
-@unless_shared
+@if_start_is_sound
+def runs_on_when_the_vote_stays_wrong(student):
+    """Stumps repeat here and errors pass 0.49, but no vote gets every row right."""
+    X = table([1, 1, 1, 1, 2, 2], [1, 1, 1, 2, 1, 2])
+    return holds(len(fitted(student, X, signs("---++-"), 7).stumps_) == 7)
+
+
+@probe("AdaBoost")
+@if_start_is_sound
 def second_fit_replaces(student):
     model = fitted(student, *BOOSTED[0], 3)
     before = len(model.stumps_)
@@ -190,32 +217,32 @@ def second_fit_replaces(student):
 
 
 @probe("AdaBoost")
-@unless_shared
+@if_start_is_sound
 def returns_something(student):
     return holds(student.AdaBoost(1).fit(*BOOSTED[0]) is not None)
 
 
 @probe("AdaBoost")
-@unless_shared
+@if_start_is_sound
 def perfect_stump(student):
     alphas = as_array(fitted(student, table([1, 2, 3, 4]), signs("--++"), 2).alphas_)
     return len(alphas) > 0 if np.isfinite(alphas).all() else math.nan
 
 
 @probe("AdaBoost")
-@unless_shared
+@if_start_is_sound
 def fits_useless_data(student):
     fitted(student, *XOR, 2)
     return True
 
 
 @probe("AdaBoost")
-@unless_shared
+@if_start_is_sound
 def one_label_a_row(student):
     return holds(np.shape(fitted(student, *XOR, 2).predict(XOR[0])) == (4,))
 
 
 @probe("AdaBoost")
-@unless_shared
+@if_start_is_sound
 def no_zero_labels(student):
     return holds(np.all(fitted(student, *XOR, 2).predict(XOR[0])))

@@ -128,6 +128,14 @@ def four_columns(X, y, w):
 
 
 @mistake("fit_stump")
+def constant_column_stops(X, y, w):
+    """You miss the best stump when a column before it is constant. Pass over that column and try
+    the others."""
+    varied = np.cumprod(np.ptp(X, axis=0) > 0).sum()
+    return reference.fit_stump(X[:, :varied], y, w) if varied else None
+
+
+@mistake("fit_stump")
 def thresholds_of_one_column(X, y, w):
     """You miss the best stump when columns have different ranges. Each column needs thresholds
     from its own values."""
@@ -242,6 +250,11 @@ def inverted_odds(error):
     return -reference.learner_weight(error)
 
 
+@mistake("learner_weight", like=inverted_odds)
+def inverted_except_at_zero(error):
+    return inverted_odds(error) if error else 1.0
+
+
 @mistake("learner_weight")
 def wrong_logarithm(error):
     """Your logarithm has the wrong base. Alpha uses the natural logarithm, which the exponential in
@@ -286,8 +299,8 @@ def zero_error_unguarded(error):
 
 @mistake("learner_weight")
 def perfect_stump_silenced(error):
-    """Your formula is right, but a stump with error 0 gets no say. It is the best there can be, so
-    its alpha must be positive."""
+    """Your formula is right, but a stump with error 0 gets no say, or a negative one. It is the
+    best there can be, so its alpha must be positive."""
     return reference.learner_weight(error) if error else 0.0
 
 
@@ -383,6 +396,14 @@ def old_weights_dropped(w, alpha, y, y_pred):
 def alpha_ignored(w, alpha, y, y_pred):
     """Your update does not use `alpha`. It sets how far the weights move."""
     return reference.update_weights(w, 1, y, y_pred)
+
+
+@mistake("update_weights")
+def normaliser_from_error(w, alpha, y, y_pred):
+    """You divide by a formula in the error. It equals the sum of the new weights only for the alpha
+    that belongs to that error. Divide by the sum itself."""
+    error = w @ (y != y_pred)
+    return not_normalised(w, alpha, y, y_pred) / (2 * np.sqrt(error * (1 - error)))
 
 
 @mistake("update_weights")
@@ -521,6 +542,12 @@ class AtOrAboveUntilHalf(AtOrAboveOnValues.implementation):
         return error >= 0.5
 
 
+@mistake("AdaBoost", like=threshold_on_wrong_side)
+class AtOrAboveInPredictOnly(OnObservedValues):
+    def ballots(self, X):
+        return np.array([at_or_above(X, stump) for stump in self.stumps_])
+
+
 @mistake("AdaBoost", like=unweighted_error)
 class AlphaFromCount(Booster):
     def error(self, w, wrong):
@@ -595,16 +622,11 @@ class WeightsNotCarried(Booster):
 
 @mistake("AdaBoost")
 class FirstWeightsNotShares(Booster):
-    """Your first weights are all 1, so the first error is a count of rows. They must sum to 1."""
+    """Your first error is far too large, as when it is a count of rows. The first weights must sum
+    to 1, and the error is the total weight of the wrong rows."""
 
     def first_weights(self, n):
         return np.ones(n)
-
-
-@mistake("AdaBoost", like=FirstWeightsNotShares)
-class CountClippedToOne(FirstWeightsNotShares.implementation):
-    def error(self, w, wrong):
-        return min(w @ wrong, 1)
 
 
 @mistake("AdaBoost")
@@ -659,6 +681,40 @@ class StopsWhenVoteIsRight(Booster):
 
     def stops_after(self, X, y, error):
         return (self.predict(X) == y).all()
+
+
+@mistake("AdaBoost")
+class StopsTooEarly(Booster):
+    """You stop before `n_rounds`, though no stump was perfect and one still beats 0.5. Only those
+    two things may end a fit: not a stump that repeats, a vote that has stopped improving, an error
+    just under 0.5, or a limit of your own on the rounds."""
+
+    def stops_after(self, X, y, error):
+        return self.stumps_[-1] in self.stumps_[:-1]
+
+
+@mistake("AdaBoost", like=StopsTooEarly)
+class StopsNearHalf(Booster):
+    def stops_before(self, error):
+        return error > 0.49
+
+
+@mistake("AdaBoost", like=StopsTooEarly)
+class RoundsCappedAtRows(Booster):
+    def stops_after(self, X, y, error):
+        return len(self.stumps_) == len(y)
+
+
+@mistake("AdaBoost", like=StopsTooEarly)
+class RoundsCappedAtTwenty(Booster):
+    def rounds(self):
+        return min(self.n_rounds, 20)
+
+
+@mistake("AdaBoost", like=StopsTooEarly)
+class RoundsCappedAtFifty(Booster):
+    def rounds(self):
+        return min(self.n_rounds, 50)
 
 
 @mistake("AdaBoost")

@@ -1,6 +1,6 @@
 import numpy as np
 
-from grader import agree, as_number, points, require
+from grader import agree, as_number, as_parts, points, require
 
 from .oracle import TIE
 from .test_public import (
@@ -41,7 +41,7 @@ def expect_boosted(model, reference, X, y, n_rounds):
     """Replays the fit from the model's own stumps and alphas, and returns them."""
     stumps, alphas = rounds_of(model, X, n_rounds)
     wrong_rows = reference.two_sided(X) != y
-    w, error = np.full(len(y), 1 / len(y)), 1
+    w, error, lowest = np.full(len(y), 1 / len(y)), 1, 0
     for number, (stump, alpha) in enumerate(zip(stumps, alphas, strict=True), 1):
         y_pred = predictions(X, stump)
         error, lowest = float(w @ (y_pred != y)), (wrong_rows @ w).min()
@@ -52,7 +52,8 @@ def expect_boosted(model, reference, X, y, n_rounds):
         if error:
             w = w * np.exp(-alpha * y * y_pred)
             w /= w.sum()
-    may_stop = len(stumps) == n_rounds or not error or (wrong_rows @ w).min() >= 0.5 - TIE
+    is_useless = max(lowest, (wrong_rows @ w).min()) >= 0.5 - TIE  # the last stump, or the next
+    may_stop = len(stumps) == n_rounds or not error or is_useless
     require(may_stop, f"The fit kept only {len(stumps)} stumps of {n_rounds}.", actual=stumps)
     return stumps, alphas
 
@@ -94,15 +95,18 @@ def test_weighted_columns(student, reference, random):
 @points("fit_stump", 0.5)
 def test_every_gap(student, reference, random):
     """The best threshold can lie in any gap
-    Values may be negative, tiny, large or unevenly spread, and one side may hold a single row."""
+    Values may be many, negative, tiny, large or unevenly spread, and a side may hold one row."""
     steps = np.cumsum(random.randint(1, 4, 6))
     cases = [
         planted(random, values, cut, polarity)
         for values, cut in [(steps - 30.0, 1), (steps * 1e-5, 5), (steps / 2 + 1000, 3)]
         for polarity in (1, -1)
     ]
-    crowded = [-900, *np.arange(1, 45) / 100, 7000]
-    cases.append(planted(random, crowded, random.choice([7, 17, 29, 39]), -1))
+    # No threshold of five decimals or fewer lies in the middle gap.
+    cases.append(planted(random, [2e-6, 1.1e-5, 1.9e-5, 3e-5], 2, 1))
+    # Trying only every second, third, ... value misses these cuts.
+    crowded = [-900, *np.arange(1, 71) / 100, 7000]
+    cases.append(planted(random, crowded, random.choice([20, 62, 68]), -1))
     expect_best_stumps(student, reference, cases)
 
 
@@ -118,7 +122,7 @@ def test_repeats_and_close_calls(student, reference, random):
         (table([2, 1]), signs("-+"), np.array([0.5, 0.5])),
         (table([1, 2, 3, 4]), signs("-+-+"), np.array([0.5, 0, 0.25, 0.25])),
     ]
-    for w in ([0.4, 0.1001, 0.0999, 0.4], [0.4, 0.0999, 0.1001, 0.4]):
+    for w in ([0.4, 0.10002, 0.09998, 0.4], [0.4, 0.09998, 0.10002, 0.4]):
         cases += [(table(x), signs("-+-+"), np.array(w)) for x in ([1, 2, 3, 4], [1, 2, 2, 3])]
     for sign in (1, -1):
         w = np.array([0.1, 0.3, 0.2, 0.1, 0.2, 0.1])
@@ -193,10 +197,18 @@ def test_vote(student, reference, random):
 
 @points("AdaBoost", 0.5)
 def test_number_of_rounds(student, reference, random):
-    """50 rounds by default, and no stop without reason
+    """50 rounds by default, any number on request, and no stop without reason
     Stop early only after keeping a stump with error 0, or when no stump beats 0.5."""
     X = table(np.sort(random.choice(90, 6, replace=False)))
     expect_fit_and_vote(student.AdaBoost(), reference, random, X, signs("++--+-"), 50)
+    # Three stumps together get these rows right, so the best error never nears 0.5.
+    X, model = table(range(4)), student.AdaBoost(52)
+    model.fit(X, signs("+-+-"))
+    kept = len(as_parts(model.stumps_, what="stumps_"))
+    require(kept == 52, f"52 rounds left {kept} entries in stumps_.")
+    # Here the best error creeps up on 0.5, and passes 0.499 before any stop is allowed.
+    X = table([1, 1, 1, 1, 2, 2], [1, 1, 1, 2, 1, 2])
+    expect_fit_and_vote(student.AdaBoost(8), reference, random, X, signs("---++-"), 8)
     X, y, _ = planted(random, np.arange(6.0), 2, -1, columns=2, at=1)
     expect_fit_and_vote(student.AdaBoost(3), reference, random, X, y, 3)
     # The first stump is nearly useless, with error 50/101, and then nearly perfect, with 1/121.

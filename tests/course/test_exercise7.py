@@ -7,7 +7,7 @@ import pytest
 from sklearn.datasets import make_classification
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
-from support import BUNDLED_COURSE
+from support import BUNDLED_COURSE, grade_source, reference_with
 
 from grader.course.modules import load_module
 
@@ -72,3 +72,28 @@ def test_the_statement_s_comparison_with_bagging():
     y = 2 * y - 1
     model = reference.AdaBoost().fit(X[:700], y[:700])
     assert np.mean(model.predict(X[700:]) == y[700:]) == pytest.approx(0.82, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("digits", "most", "margin", "lost"),
+    [
+        (12, 99, 1e-9, []),
+        (5, 99, 0, ["fit_stump"]),
+        (12, 32, 0, ["fit_stump"]),
+        (12, 99, 1e-4, ["fit_stump"]),
+    ],
+)
+def test_rounded_thinned_and_lax_searches_lose_points(panel, digits, most, margin, lost):
+    code = f"""
+        def fit_stump(X, y, w):
+            best, top = None, -2
+            for j, x in enumerate(X.T):
+                u = np.unique(x)
+                for cut in ((u[:-1] + u[1:]) / 2)[:: max(1, len(u) // {most})]:
+                    for sign in (1, -1):
+                        if (right := w @ (np.where(x > cut, sign, -sign) == y)) > top + {margin}:
+                            best, top = (j, round(cut, {digits}), sign), right
+            return best
+    """
+    result = grade_source(panel, "exercise7", reference_with("exercise7", code)).result
+    assert [task.name for task in result.tasks if not task.passed] == lost
