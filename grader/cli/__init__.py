@@ -9,7 +9,7 @@ def main() -> None:
     """Sets up the process before anything is imported, since imports are most of a self-check."""
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         _restart_in_utf8()
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from grader.cli import root
 

@@ -112,6 +112,7 @@ class _Request:
 
     def rehearse(self) -> None:
         """Present a blank result to nobody, so that all that it takes is loaded."""
+        import grader.desk.progress
         import grader.reports.terminal  # noqa: F401
         from grader.reports.page import render_page
 

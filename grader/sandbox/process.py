@@ -1,5 +1,6 @@
 """A running student's process as the judge holds it. No read or write can block the judge."""
 
+import os
 import queue
 import select
 import socket
@@ -13,6 +14,7 @@ from pathlib import Path
 from grader.sandbox import janitor
 
 _CHUNK = 1 << 16
+_CHATTY = 50  # messages
 
 
 class Process(ABC):
@@ -52,9 +54,22 @@ class Forked(Process):
         self._reap = reap
         self._unsent = memoryview(b"")
         self._poll = select.poll()
+        self._messages = 0
+        self._own_cores: set[int] = set()
         pipe.setblocking(False)
 
+    def _share_one_core(self) -> None:
+        """The two ends take turns, and waking another core for each turn costs more than a call."""
+        with suppress(OSError), open("/proc/thread-self/stat", "rb") as status:
+            core = {int(status.read().rpartition(b")")[2].split()[36])}
+            self._own_cores = os.sched_getaffinity(0)
+            os.sched_setaffinity(self.pid, core)
+            os.sched_setaffinity(0, core)
+
     def write(self, data: bytes) -> None:
+        self._messages += 1
+        if self._messages == _CHATTY:
+            self._share_one_core()
         self._unsent = memoryview(bytes(self._unsent) + data)
         self._flush()
 
@@ -82,6 +97,8 @@ class Forked(Process):
         return bool(self._poll.poll(0))
 
     def _kill(self) -> int:
+        if self._own_cores:
+            os.sched_setaffinity(0, self._own_cores)
         try:
             return self._reap(self.pid)
         finally:
