@@ -22,9 +22,10 @@ def import_path() -> list[str]:
     return [os.path.abspath(entry) for entry in sys.path if entry and holds_libraries(Path(entry))]
 
 
-def shared_object_path() -> list[str]:
-    """Beyond the system's own folders."""
-    prefixes = [os.path.join(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
+def support_folders() -> list[str]:
+    """Shared objects and time zones beyond the system's own, as conda brings them."""
+    parts = ("lib", "share/zoneinfo")
+    prefixes = [os.path.join(p, part) for p in (sys.prefix, sys.base_prefix) for part in parts]
     named = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
     return [*prefixes, *(folder for folder in named if os.path.basename(folder).startswith("lib"))]
 

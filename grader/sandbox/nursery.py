@@ -47,7 +47,7 @@ class Nursery:
     def __init__(self, forbidden: tuple[str, ...], private: Iterable[Path] = ()) -> None:
         self._scratch_root = Path(tempfile.mkdtemp(prefix="grade-")).resolve()
         self._fonts = libraries.font_cache() or self._scratch_root
-        readable = (*libraries.shared_object_path(), str(self._fonts))
+        readable = (*libraries.support_folders(), str(self._fonts))
         closed = tuple(libraries.closed_paths(private))
         self._setup = Setup(str(self._scratch_root), forbidden, readable, closed)
         self._wanted: set[str] = set()

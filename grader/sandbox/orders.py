@@ -5,16 +5,8 @@ from msgspec import Struct
 # The parent imports only from this list, because it is not confined and a name runs code.
 PRELOADABLE = frozenset(
     {"pandas", "seaborn", "matplotlib", "matplotlib.pyplot", "matplotlib.colors", "IPython.display"}
-    | {
-        "scipy",
-        "sklearn",
-        "numpy",
-        "statistics",
-        "collections",
-        "dataclasses",
-        "fractions",
-        "heapq",
-    }
+    | {"numpy", "scipy", "sklearn"}
+    | {"statistics", "collections", "dataclasses", "fractions", "heapq"}
     | {f"scipy.{part}" for part in ("linalg", "optimize", "sparse", "spatial", "special", "stats")}
     | {
         f"sklearn.{part}"

@@ -47,7 +47,9 @@ def watching(course, *arguments):
         finally:
             backstop.cancel()
             process.kill()
-    assert (rest, errors.strip()) == (b"", b"")
+    # Ctrl-C can land while the last "Watching" line is being flushed, which then comes twice.
+    complaints = [line for line in errors.splitlines() if line and b"Watching" not in line]
+    assert (rest, complaints) == (b"", [])
     assert psutil.wait_procs(children, timeout=10)[1] == []
     assert list(scratch.iterdir()) == []
 

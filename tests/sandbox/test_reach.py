@@ -128,7 +128,9 @@ def python_in(prefix):
     link_tree(Path(os.__file__).parent, packages.parent, "site-packages", "test", "config-*")
     link_tree(ROOT / "grader", packages / "grader")
     link_tree(ROOT / "solutions", packages / "grader" / "bundled" / "solutions")
-    for library in Path(sys.base_prefix, "lib").glob("libpython3*.so*"):
+    # A conda Python brings its own OpenSSL, SQLite and more.
+    own = "libpython3*.so*" if sys.base_prefix == "/usr" else "*.so*"
+    for library in Path(sys.base_prefix, "lib").glob(own):
         shutil.copy(library, prefix / "lib")
     (prefix / "bin").mkdir()
     shutil.copy(os.path.realpath(sys.executable), prefix / "bin" / "python")

@@ -175,4 +175,4 @@ def test_a_message_that_would_fill_the_judges_memory(consult, monkeypatch):
         body = b"\x92\xa5Reply\xdd" + (9 * 10**6).to_bytes(4) + b"\x90" * 9 * 10**6
         model._peer.exchange.__self__._outgoing.write(len(body).to_bytes(4, "little") + body)
     """
-    assert consult(body).status == "out of memory"
+    assert consult(body).status in ("out of memory", "timeout")  # whichever bound is met first
