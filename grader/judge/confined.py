@@ -2,46 +2,35 @@
 
 import re
 import time
-from contextlib import ExitStack
 from functools import cached_property
 
 from grader.course import Exercise
 from grader.errors import SandboxError
 from grader.intake.document import Document
 from grader.judge import halts
-from grader.judge.callbacks import Bounds
+from grader.judge.conversation import Conversation
 from grader.judge.halts import Halt
 from grader.judge.link import Link
 from grader.judge.program import Instruction, Program
 from grader.judge.session import Session
-from grader.judge.watchdog import Watchdog
 from grader.result import CheckStatus, Image, Note
 from grader.sandbox.messages import (
-    HEADER,
     Ask,
     Begin,
-    Flood,
-    Message,
     Reply,
     Run,
     Serve,
-    decode_from_student,
-    frame,
     greet,
 )
 from grader.sandbox.nursery import Nursery, is_confined
-from grader.sandbox.process import Process
 from grader.sandbox.wire import WireError
 
 IMPORT_SHARE = 3  # of `load_seconds`: scikit-learn is slow to import on a laptop
 # Once top-level code has used this many allowances, each statement gets a sliver of one.
 HURRY_AFTER, HURRIED_SHARE = 2, 1 / 16
 ONLY_DEFINE_AFTER, GIVE_UP_AFTER = 6, 20
-SERVED_CALL_SECONDS = 0.001  # more time for each call of a served helper, which crosses the pipe
 DEMOS_LEFT_OUT = "Top-level code is slow, so later demos were not run. That costs no points."
 MOST_FIGURES, MOST_FIGURE_BYTES = 8, 3 * 2**20
-MOST_NESTING = 20  # of calls back and forth across the pipe
-LARGE_MESSAGE = 2**18  # bytes; a list of empty lists takes 60 times its size to decode
 
 
 def _imports(document: Document, files: dict[str, bytes]) -> set[str]:
@@ -69,33 +58,30 @@ class ConfinedSession(Session):
         self._exercise = exercise
         self._files = files
         self._must_confine = must_confine
-        self._process: Process | None = None
-        self._received = bytearray()
+        self._is_running = False
         self._halted: set[int] = set()  # statements that are not run again
         self._loaded_before = False
         self._first_load_seconds = 0.0
-        self._threads = self._threads_at_rest = 0
-        self._nesting = 0
+        self._threads_at_rest = 0
         self._sweeps_always = False
-        self._bounds = Bounds(self.rules)
         nursery.preload(_imports(program.document, files))
 
     def close(self) -> None:
-        process, self._process = self._process, None
-        if process is not None:
-            process.stop()
+        if self._is_running:
+            self._is_running = False
+            self._conversation.end()
 
     def _prepare(self, share: float) -> None:
-        if self._process is None:
+        if not self._is_running:
             self.load()
-        self.link.revoke()
-        self._bounds.renew()
-        self._watchdog.allow("cpu_seconds", share)
+        self._conversation.begin_check(share)
 
     def _settle(self) -> None:
-        if self._process is not None:
+        if self._is_running:
             self._watchdog.settle()
-            if self._threads > self._threads_at_rest:  # they would spend the next check's time
+            if (
+                self._conversation.threads > self._threads_at_rest
+            ):  # they would spend the next check's time
                 self.close()
 
     def load(self) -> None:
@@ -107,16 +93,15 @@ class ConfinedSession(Session):
                 break
             self.close()
         self._loaded_before = True
-        self._threads_at_rest = self._threads
+        self._threads_at_rest = self._conversation.threads
 
     def _start(self) -> None:
-        process = self._process = self._nursery.start(self.rules, self._files)
-        self._watchdog = Watchdog(process, self.rules, self._files)
-        self._received.clear()
+        process = self._nursery.start(self.rules, self._files)
         self.link = Link(self._ask)
         self.link.room = self.rules.result_mb * 2**20
-        self._serving = {}
-        self._threads = 0
+        self._conversation = Conversation(process, self.link, self.rules, self._files)
+        self._watchdog = self._conversation.watchdog
+        self._is_running, self._serving = True, {}
         document = self.program.document
         module = "__main__" if document.is_notebook else self._exercise.name
         sources = {file: cell.source for file, cell in self.program.cells.items()}
@@ -146,7 +131,7 @@ class ConfinedSession(Session):
             hurried = halted + charged / self.rules.load_seconds >= HURRY_AFTER
             share = IMPORT_SHARE if instruction.is_import else HURRIED_SHARE if hurried else 1
             self._watchdog.allow("load_seconds", share)
-            threads = self._threads
+            threads = self._conversation.threads
             try:
                 self._run(instruction)
             except WireError:
@@ -157,7 +142,7 @@ class ConfinedSession(Session):
                 return self._leave_out(index, halts.cut_short(self.rules) if cut_short else halt)
             self._count_time(instruction)
             charged += 0 if instruction.is_import else self._watchdog.charged
-            threaded = index if self._threads > threads else threaded
+            threaded = index if self._conversation.threads > threads else threaded
         return self._ends_quietly(threaded)
 
     def _count_time(self, instruction: Instruction) -> None:
@@ -180,7 +165,7 @@ class ConfinedSession(Session):
         try:
             if not self._sweeps_always:
                 self._watchdog.settle(surely=True)
-            if self._threads and threaded is not None:
+            if self._conversation.threads and threaded is not None:
                 self._watchdog.await_rest()
         except Halt as halt:
             return self._leave_out(threaded or 0, halt)
@@ -218,62 +203,4 @@ class ConfinedSession(Session):
             self.program.pass_over(at.node, Note(message=message.rstrip(": "), location=location))
 
     def _exchange(self, request: Ask | Serve | Run) -> Reply:
-        self._send(request)
-        return self._await_reply()
-
-    def _send(self, message: Message) -> None:
-        if self._process is None:
-            raise halts.garbled()
-        self._process.write(frame(message))
-
-    def _await_reply(self) -> Reply:
-        with ExitStack() as bounds:
-            bounded = bool(self._nesting)
-            while not isinstance(message := self._receive(bounded), Reply):
-                if isinstance(message, Flood):
-                    self._watchdog.is_printing = True
-                    continue
-                if not bounded:  # once for all the calls that follow, of which there may be many
-                    bounds.enter_context(self._bounds.within(self._watchdog.most_left))
-                    bounded = True
-                self._answer(message)
-        self._threads = message.threads
-        if message.threads > self.rules.threads:
-            raise halts.too_many_threads(self.rules)
-        return message
-
-    def _answer(self, question: Ask) -> None:
-        """What our models and helpers spend on the student's behalf is the student's time."""
-        if self._nesting == MOST_NESTING:
-            raise halts.garbled()
-        if self._serving:
-            self._watchdog.extend(SERVED_CALL_SECONDS)
-        outermost, before = not self._nesting, time.thread_time()
-        self._nesting += 1
-        try:
-            self._send(self.link.answer(question))
-        finally:
-            self._nesting -= 1
-        self._watchdog.charge(time.thread_time() - before if outermost else 0)
-
-    def _receive(self, bounded: bool) -> Ask | Reply | Flood:
-        assert self._process is not None
-        received = self._received
-        while True:
-            if len(received) >= HEADER.size:
-                end = HEADER.size + HEADER.unpack_from(received)[0]
-                if end > (self.rules.result_mb + 8) * 2**20:
-                    raise halts.garbled()
-                if len(received) >= end:
-                    body = bytes(received[HEADER.size : end])
-                    del received[:end]
-                    if end < LARGE_MESSAGE or bounded:
-                        return decode_from_student(body)
-                    with self._bounds.within(self.rules.load_seconds):
-                        return decode_from_student(body)
-            data = self._process.read(self._watchdog.patience)
-            if data == b"":
-                process, self._process = self._process, None
-                raise halts.crashed(process.stop())
-            received += data or b""
-            self._watchdog.patrol(silent=data is None)
+        return self._conversation.exchange(request)
