@@ -50,15 +50,19 @@ def check(
     request = _Request(course.exercise(name), path, as_json, html, staff)
     with Panel(course, public_only=public) as panel:
 
-        def grade() -> Record:
+        def prepare() -> None:
             request.begin(panel)
+            import grader.judge.judge  # noqa: F401
+
+        def grade() -> Record:
             return request.grade(panel, request.read())
 
         if watch:
             return request.watch(panel)
         if as_json:
+            prepare()
             return request.present(grade())
-        return grade_then_present(grade, request.rehearse, request.present)
+        return grade_then_present(prepare, grade, request.rehearse, request.present)
 
 
 @dataclass

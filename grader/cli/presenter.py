@@ -10,16 +10,24 @@ from grader.result import Record
 
 
 def grade_then_present(
-    grade: Callable[[], Record], rehearse: Callable[[], None], present: Callable[[Record], int]
+    prepare: Callable[[], None],
+    grade: Callable[[], Record],
+    rehearse: Callable[[], None],
+    present: Callable[[Record], int],
 ) -> int:
-    """`present(grade())`, with `present` in a forked process that has run `rehearse` meanwhile."""
+    """`present(grade())`, with `present` in a forked process that has run `rehearse` meanwhile.
+
+    It waits for `prepare`, during which the sandbox's parent has the second core.
+    """
     if sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2:
+        prepare()
         return present(grade())
     reading, writing = os.pipe()
     if not (presenter := os.fork()):
         os.close(writing)
-        rehearse()
         with open(reading, "rb") as pipe:
+            if pipe.read(1):
+                rehearse()
             message = pipe.read()
         # An error from here on ends this process as it would have ended the command.
         status = present(msgspec.msgpack.decode(message, type=Record)) if message else 0
@@ -28,6 +36,8 @@ def grade_then_present(
     os.close(reading)
     try:
         with open(writing, "wb") as pipe:
+            prepare()
+            os.write(writing, b".")
             pipe.write(msgspec.msgpack.encode(grade()))
     finally:
         status = os.waitstatus_to_exitcode(os.waitpid(presenter, 0)[1])
