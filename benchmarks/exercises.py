@@ -35,6 +35,7 @@ def main() -> None:
         right = [p.read_text() for p in (exercise.reference, *exercise.alternatives.glob("*.py"))]
         mutants = [mutant.source for mutant in mutants_of(right[0])]
         kinds = [
+            (".py", right),  # not shown: it pays for what a class pays once
             (".py", right * 2),
             (".ipynb", [as_notebook([source]) for source in right * 2]),
             (".py", random.Random(0).sample(mutants, min(9, len(mutants)))),
@@ -53,6 +54,7 @@ def main() -> None:
                     if not record.result.full_marks and source not in mutants:
                         raise SystemExit(record.staff.fault or "A right answer lost points.")
                 medians.append(statistics.median(times))
+        del medians[0]
         first = first or medians[0]
         cells = [f"{median * 1000:.0f} ms" for median in medians]
         print(f"| {name} |", " | ".join(cells), f"| {medians[0] / first:.1f}x |", flush=True)

@@ -18,6 +18,7 @@ from grader.intake.document import read_document
 from grader.intake.submission import Submission
 from grader.judge.answers import Answers, LiveAnswers, RecordedAnswers, Recording
 from grader.judge.marking import Marking, TaskMarks
+from grader.judge.outcome import run_check
 from grader.judge.panel import Panel
 from grader.judge.signature import UNUSABLE, take_signature
 from grader.judge.suite import PUBLIC_SEED
@@ -179,15 +180,22 @@ class Verification:
         self.verdict.proved.append(f"{count} known mistakes lose points and are named")
 
     def _problem_with(self, mistake: Mistake) -> str:
-        runs = [self._mark(mistake, self.answers, seeds) for seeds in self.seeds]
-        for number, marks in enumerate(runs):
-            if marks.score == marks.max_score:
+        marks = self._mark(mistake, self.answers, self.seeds[0])
+        # A check that caught it once is the likeliest to catch it again.
+        outcomes = sorted(marks.outcomes.values(), key=lambda outcome: outcome.passed)
+        checks = [outcome.check for outcome in outcomes if outcome.check.points]
+        session, reference = self.answers.session(mistake), self.answers.reference
+        for number, (hidden, public) in enumerate(self.seeds):
+            runs = (
+                run_check(c, session, reference, hidden if c.hidden else public) for c in checks
+            )
+            if all(outcome.passed for outcome in runs):
                 return f"keeps full marks in {mistake.task} under seed {number}"
-        if runs[0].finding.id != mistake.id:
+        if marks.finding.id != mistake.id:
             return f"is not diagnosed as itself: {self._why_unnamed(mistake)}"
-        public = {key: o.passed for key, o in runs[0].outcomes.items() if not o.check.hidden}
+        verdicts = {key: o.passed for key, o in marks.outcomes.items() if not o.check.hidden}
         replayed = self._mark(mistake, self.handout, self.seeds[0]).outcomes
-        if public != {key: outcome.passed for key, outcome in replayed.items()}:
+        if verdicts != {key: outcome.passed for key, outcome in replayed.items()}:
             return "passes a public check in a handout, perhaps by luck, but not with the solutions"
         return ""
 
