@@ -33,8 +33,7 @@ def _read(path: Path) -> Document:
 
 
 def _functions(node: ast.stmt) -> dict[str, ast.FunctionDef]:
-    members = node.body if isinstance(node, ast.ClassDef) else [node]
-    return {member.name: member for member in members if isinstance(member, ast.FunctionDef)}
+    return {function.name: function for function in syntax.functions_of(node)}
 
 
 def _accepts_calls_of(reference: ast.arguments, stub: ast.arguments) -> bool:

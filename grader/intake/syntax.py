@@ -97,7 +97,7 @@ def _block_at_fault(lines: list[str], line: int) -> tuple[int, int]:
 def is_stub(node: ast.stmt) -> bool:
     """Whether a definition holds nothing but the starter's placeholder."""
     if isinstance(node, ast.ClassDef):
-        methods = [item for item in node.body if isinstance(item, ast.FunctionDef)]
+        methods = functions_of(node)
         own = [method for method in methods if method.name != "__init__"]
         return all(map(is_stub, own)) and (bool(own) or not (node.bases or methods))
     if isinstance(node, ast.FunctionDef):
@@ -126,6 +126,12 @@ def bound_name(node: ast.stmt) -> str | None:
         case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
             return name
     return None
+
+
+def functions_of(definition: ast.stmt) -> list[ast.FunctionDef]:
+    """A function itself, or the methods of a class."""
+    members = definition.body if isinstance(definition, ast.ClassDef) else [definition]
+    return [member for member in members if isinstance(member, ast.FunctionDef)]
 
 
 def may_bind(statement: ast.stmt, name: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from grader.checks.failure import Mismatch
 from grader.intake.document import Document
+from grader.intake.syntax import functions_of
 from grader.judge.outcome import Outcome
 from grader.judge.signature import Signature, alike, numbers_in
 from grader.result import Diagnosis
@@ -62,7 +63,7 @@ def global_for_argument(document: Document, task: str) -> Diagnosis | None:
     demos = [n for n in top_level if not isinstance(n, ast.FunctionDef | ast.ClassDef)]
     assigned = {name for node in demos for name in _names(node, ast.Store)}
     passed = _passed_to_own_code(demos, document)
-    for function in _functions(definition.node):
+    for function in functions_of(definition.node):
         parameters = [arg.arg for arg in (*function.args.args, *function.args.kwonlyargs)]
         body = ast.Module(function.body, [])
         local = {*parameters, *_names(body, ast.Store), *_bound_otherwise(body)}
@@ -91,7 +92,7 @@ def _resembles(name: str, parameters: list[str]) -> bool:
 
 def _passed_to_own_code(demos: list[ast.stmt], document: Document) -> set[str]:
     definitions = [s.node for s in document.definitions.values()]
-    own = {function.name for node in definitions for function in _functions(node)}
+    own = {function.name for node in definitions for function in functions_of(node)}
     own |= {node.name for node in definitions if isinstance(node, ast.ClassDef)}
     return {
         argument.id
@@ -119,18 +120,13 @@ def _bound_otherwise(tree: ast.AST) -> Iterator[str]:
             yield getattr(node, "asname", None) or node.name
 
 
-def _functions(definition: ast.stmt) -> list[ast.FunctionDef]:
-    members = definition.body if isinstance(definition, ast.ClassDef) else [definition]
-    return [member for member in members if isinstance(member, ast.FunctionDef)]
-
-
 def missing_return(failure: Outcome, document: Document | None, task: str) -> Diagnosis | None:
     """None came back, and the source shows that it was not returned on purpose."""
     step = failure.step
     definition = document.definitions.get(task) if document else None
     if step is None or step.result is not None or step.arguments is None or definition is None:
         return None
-    for function in _functions(definition.node):
+    for function in functions_of(definition.node):
         if function.name == (step.name or task) and _can_fall_through(function.body):
             message = (
                 f"`{function.name}` reaches its end without a `return`, so it gives None. Printing "
