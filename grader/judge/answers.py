@@ -71,8 +71,8 @@ class Answers(ABC):
     def caption(self) -> str:
         return " ".join((inspect.getdoc(self._picture) or "").split())
 
-    def draw(self, session: Session, share: float = 1) -> str:
-        with warnings.catch_warnings(action="ignore"), session.attempt(share) as student:
+    def draw(self, session: Session) -> str:
+        with warnings.catch_warnings(action="ignore"), session.attempt() as student:
             return str(self._picture(student).svg())
 
     @functools.cached_property

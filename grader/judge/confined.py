@@ -79,9 +79,8 @@ class ConfinedSession(Session):
     def _settle(self) -> None:
         if self._is_running:
             self._watchdog.settle()
-            if (
-                self._conversation.threads > self._threads_at_rest
-            ):  # they would spend the next check's time
+            # Threads left running would spend the next check's time.
+            if self._conversation.threads > self._threads_at_rest:
                 self.close()
 
     def load(self) -> None:

@@ -22,10 +22,10 @@ BROKEN = "\0broken"
 UNUSABLE = "\0unusable"
 
 
-def take_signature(probes: list[Probe], session: Session, share: float = 1) -> Signature | None:
+def take_signature(probes: list[Probe], session: Session) -> Signature | None:
     """None if the process halted, since the readings would then be incomplete."""
     try:
-        with warnings.catch_warnings(action="ignore"), session.attempt(share) as student:
+        with warnings.catch_warnings(action="ignore"), session.attempt() as student:
             return [_reading(p, student, case) for p in probes for case in p.cases]
     except Halt:
         return None
