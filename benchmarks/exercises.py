@@ -23,9 +23,9 @@ def main() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     from grader.authoring.mutants import mutants_of
     from grader.course import Course
-    from grader.intake.submission import Submission
-    from grader.judge.panel import Panel
+    from grader.judge.grader import Grader
     from grader.reports.page import render_page
+    from grader.submission.files import Submission
 
     course, first = Course(ROOT), 0.0
     print("| Exercise | Right files | Right notebooks | Wrong files | Four plots | To exercise1 |")
@@ -42,13 +42,13 @@ def main() -> None:
             (".ipynb", [as_notebook([right[0], *[PLOT] * 4])] * 3),
         ]
         medians = []
-        with Panel(course) as panel:
+        with Grader(course) as grader:
             for suffix, sources in kinds:
                 times = []
                 for source in sources:
                     began = time.perf_counter()
                     work = Submission(student="s", files={name + suffix: source.encode()})
-                    record = panel.grade(name, work)
+                    record = grader.grade(name, work)
                     render_page(record, exercise)
                     times.append(time.perf_counter() - began)
                     if not record.result.full_marks and source not in mutants:

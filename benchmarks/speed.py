@@ -1,6 +1,6 @@
 """Prints each speed target as a ratio measured in this one run. It needs Linux and an idle machine.
 
-python benchmarks/speed.py [--only peers desk cores scale] [--size 200] [--seed 0]
+python benchmarks/speed.py [--only peers selfcheck cores scale] [--size 200] [--seed 0]
 """
 
 import argparse
@@ -48,8 +48,8 @@ def against_peers(work: Path, options: argparse.Namespace) -> Iterator[Row]:
         yield what, f"{theirs / ours:.1f}x", target, figures
 
 
-def at_the_desk(work: Path, options: argparse.Namespace) -> Iterator[Row]:
-    course = work / "desk"
+def self_check(work: Path, options: argparse.Namespace) -> Iterator[Row]:
+    course = work / "selfcheck"
     seconds([*GRADE, "init", course, "exercise3"], work)
     file = course / "exercises" / "exercise3" / "exercise3.py"
     right = (course / "solutions" / "exercise3" / "reference.py").read_text()
@@ -105,7 +105,12 @@ def at_scale(work: Path, options: argparse.Namespace) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {"peers": against_peers, "desk": at_the_desk, "cores": on_two_cores, "scale": at_scale}
+    parts = {
+        "peers": against_peers,
+        "selfcheck": self_check,
+        "cores": on_two_cores,
+        "scale": at_scale,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--size", type=int, default=200)

@@ -14,30 +14,30 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.course import Course
-from grader.intake.submission import Submission
-from grader.judge.panel import Panel
+from grader.judge.grader import Grader
 from grader.result import Result
+from grader.submission.files import Submission
 
 ROOT = Path(__file__).resolve().parents[1]
 COLUMNS = ("right", "wrong", "wrong verdicts", "named", "misnamed", "common", "common named")
 
 
-def grade(panel: Panel, exercise: str, source: str) -> Result:
+def grade(grader: Grader, exercise: str, source: str) -> Result:
     submission = Submission(student="blind", files={f"{exercise}.py": source.encode()})
-    return panel.grade(exercise, submission).result
+    return grader.grade(exercise, submission).result
 
 
-def findings(panel: Panel, file: Path) -> Iterator[tuple[str, str]]:
+def findings(grader: Grader, file: Path) -> Iterator[tuple[str, str]]:
     """Pairs of what to count and, where it is worth reading, why."""
     corpus = tomllib.loads(file.read_text(encoding="utf-8"))
     for name, source in corpus["right"].items():
         yield "right", ""
-        result = grade(panel, file.stem, source)
+        result = grade(grader, file.stem, source)
         if not result.full_marks:
             lost = [task.name for task in result.tasks if not task.passed]
             yield "wrong verdicts", f"right answer {name} loses {lost or result.message}"
     for wrong in corpus.get("wrong", []):
-        result = grade(panel, file.stem, f"{corpus['right'][wrong['base']]}\n{wrong['code']}")
+        result = grade(grader, file.stem, f"{corpus['right'][wrong['base']]}\n{wrong['code']}")
         about = f"{wrong['task']}: {wrong['mistake']}"
         yield "wrong", ""
         if (lost := [t.name for t in result.tasks if t.score < t.max_score]) != [wrong["task"]]:
@@ -59,11 +59,11 @@ def main() -> None:
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     course, rows = Course(ROOT), {}
-    with Panel(course) as panel:
+    with Grader(course) as grader:
         for name in options.exercises or course.names():
             if (file := options.folder / f"{name}.toml").exists():
                 rows[name] = Counter()
-                for kind, why in findings(panel, file):
+                for kind, why in findings(grader, file):
                     rows[name][kind] += 1
                     if why and options.verbose:
                         print(f"{name}: {kind or 'unnamed'}: {why}")

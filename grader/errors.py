@@ -17,5 +17,9 @@ class CourseError(GradeError):
     """The course's own files are wrong. The message starts with the file and, if known, line."""
 
 
+class NotRecorded(CourseError):
+    """A check asks for something that a handout's recording cannot give."""
+
+
 class SandboxError(GradeError):
     """The sandbox could not start. No student is to blame."""

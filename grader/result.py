@@ -94,7 +94,7 @@ class Note(Struct, frozen=True, kw_only=True):
     location: Location | None = None
 
 
-class Decision(Struct, frozen=True, kw_only=True):
+class Adjustment(Struct, frozen=True, kw_only=True):
     """Something that staff decided, in the words that the student reads."""
 
     kind: Literal["override", "written", "late", "comment"]
@@ -120,7 +120,7 @@ class Result(Struct, kw_only=True):
     tasks: list[Task] = []
     notes: list[Note] = []
     # Added when the gradebook reports. `score` and `max_score` then include them.
-    decisions: list[Decision] = []
+    decisions: list[Adjustment] = []
 
     @property
     def full_marks(self) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 from support import BUNDLED_COURSE
 
-from grader.judge.panel import Panel
+from grader.judge.grader import Grader
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -13,7 +13,7 @@ def private_cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def panel():
+def grader():
     """Grades against the bundled course, through one warm parent for the whole run."""
-    with Panel(BUNDLED_COURSE) as panel:
-        yield panel
+    with Grader(BUNDLED_COURSE) as grader:
+        yield grader

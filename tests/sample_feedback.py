@@ -6,10 +6,10 @@ from support import write_files
 
 from grader.course import Course
 from grader.result import (
+    Adjustment,
     Cell,
     Check,
     CheckStatus,
-    Decision,
     Diagnosis,
     Evidence,
     Location,
@@ -121,5 +121,5 @@ def record_full_of(words):
         student=words,
         file=words,
         notes=[Note(message=f"A note: {words}", location=place)],
-        decisions=[Decision(kind="comment", title=words, comment=words, change=1)],
+        decisions=[Adjustment(kind="comment", title=words, comment=words, change=1)],
     )

@@ -8,7 +8,7 @@ import textwrap
 from pathlib import Path
 
 from grader.course import Course
-from grader.intake.submission import Submission
+from grader.submission.files import Submission
 
 ROOT = Path(__file__).resolve().parents[1]
 BUNDLED_COURSE = Course(ROOT)
@@ -30,14 +30,14 @@ def notebook_of(*cells):
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
 
 
-def grade_files(panel, exercise, files):
+def grade_files(grader, exercise, files):
     """The Record for `{name: text or bytes}`."""
     files = {n: c.encode() if isinstance(c, str) else c for n, c in files.items()}
-    return panel.grade(exercise, Submission(student="sample", files=files))
+    return grader.grade(exercise, Submission(student="sample", files=files))
 
 
-def grade_source(panel, exercise, source):
-    return grade_files(panel, exercise, {f"{exercise}.py": source})
+def grade_source(grader, exercise, source):
+    return grade_files(grader, exercise, {f"{exercise}.py": source})
 
 
 def tasks_of(record):

@@ -9,13 +9,11 @@ CORE = [f"exercise{number}" for number in range(1, 8)]
 
 
 @pytest.mark.parametrize("name", BUNDLED_COURSE.names())
-def test_the_exercise_verifies(panel, name):
+def test_the_exercise_verifies(grader, name):
     exercise = BUNDLED_COURSE.exercise(name)
-    verification = Verification(panel, exercise, seeds=3)
+    verification = Verification(grader, exercise, seeds=3)
     verdict = verification.run()
-    # That one warning depends on the machine's speed, which no test may.
-    warnings = [warning for warning in verdict.warnings if "tenth of the time" not in warning]
-    assert (verdict.problems, warnings) == ([], [])
+    assert (verdict.problems, verdict.warnings) == ([], [])
     mistakes = {mistake.id for mistake in verification.answers.mistakes()}
     assert len(mistakes) >= (15 if name in CORE else 10)
     assert exercise.points == 10

@@ -5,7 +5,7 @@ import textwrap
 from support import grade_source, write_files
 
 from grader.course import Course
-from grader.judge.panel import Panel
+from grader.judge.grader import Grader
 
 RIGHT = """
 import numpy as np
@@ -76,5 +76,5 @@ def toy_course(folder, changes=None):
 
 
 def grade_toy(folder, code="", changes=None, **options):
-    with Panel(toy_course(folder, changes), **options) as panel:
-        return grade_source(panel, "toy", RIGHT + textwrap.dedent(code))
+    with Grader(toy_course(folder, changes), **options) as grader:
+        return grade_source(grader, "toy", RIGHT + textwrap.dedent(code))

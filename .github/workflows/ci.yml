@@ -17,7 +17,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        include:
+          - {python: "3.11", versions: pinned}
+          - {python: "3.11", versions: lowest}
+          - {python: "3.13", versions: pinned}
+          - {python: "3.15", versions: pinned}
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
@@ -31,3 +35,5 @@ jobs:
           cache-dependency-path: pyproject.toml
       - name: Lint, test and verify the course
         run: .ci/run
+        env:
+          VERSIONS: ${{ matrix.versions }}

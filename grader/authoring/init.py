@@ -7,9 +7,10 @@ from pathlib import Path
 
 import tomli_w
 
-from grader.authoring.release_files import Files, exercise_files, overview_files, write_tree
+from grader.authoring.files import Files, exercise_files, overview_files
 from grader.course import Course, Exercise
 from grader.errors import UsageError
+from grader.files import write_tree
 from grader.locations import BUNDLED, TEMPLATES
 
 

@@ -2,7 +2,6 @@
 
 import ast
 import copy
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -14,7 +13,8 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
 from grader.course import Exercise
-from grader.intake import syntax
+from grader.files import write_tree
+from grader.submission import syntax
 
 CELL_SECONDS = 300
 
@@ -68,9 +68,7 @@ def notebook_problems(exercise: Exercise, notebook: Any) -> list[str]:
     solved = [reference, *(_beyond(reference, cell.source) for cell in demos)]
     sources = [*(cell.source for cell in cells), *solved]
     with tempfile.TemporaryDirectory() as folder:
-        for name, path in exercise.data_files().items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, Path(folder, name))
+        write_tree(Path(folder), exercise.read_data())
         run = execute(v4.new_notebook(cells=[*map(v4.new_code_cell, sources)]), Path(folder))
     problems = []
     for index, cell in enumerate(run.cells):

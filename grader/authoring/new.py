@@ -8,9 +8,10 @@ from collections.abc import Collection
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
-from grader.authoring.release_files import Files, write_tree
+from grader.authoring.files import Files
 from grader.course import Course, Exercise
 from grader.errors import UsageError
+from grader.files import write_tree
 from grader.locations import BUNDLED
 from grader.reports.templating import render
 

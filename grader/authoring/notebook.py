@@ -10,7 +10,7 @@ import nbformat
 from grader.course import Exercise
 from grader.course.statement import sections
 from grader.errors import CourseError
-from grader.intake import syntax
+from grader.submission import syntax
 
 _v4: Any = nbformat.v4
 _DEMO, _OTHER = "<demo>", "<other>"

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from grader.course import Exercise
 from grader.errors import CourseError
-from grader.intake import syntax
-from grader.intake.document import Document, read_document
-from grader.intake.notebook import Unreadable
+from grader.submission import syntax
+from grader.submission.document import Document, read_document
+from grader.submission.notebook import Unreadable
 
 
 def stub_problems(exercise: Exercise) -> Iterator[str]:
     stub, reference = _read(exercise.stub), _read(exercise.reference)
     for task in exercise.tasks:
-        if not any(syntax.may_bind(statement.node, task) for statement in stub.statements):
+        if not any(statement.usage.may_bind(task) for statement in stub.statements):
             yield f"{exercise.stub}:1: it does not define {task}"
         elif task in stub.definitions and task in reference.definitions:
             wanted = _functions(reference.definitions[task].node)

@@ -14,15 +14,17 @@ from grader.checks.declarations import Mistake
 from grader.course import Exercise
 from grader.course.statement import sections
 from grader.errors import CourseError
-from grader.intake.document import read_document
-from grader.intake.submission import Submission
-from grader.judge.answers import Answers, LiveAnswers, RecordedAnswers, Recording
+from grader.judge.answers.base import Answers
+from grader.judge.answers.live import LiveAnswers
+from grader.judge.answers.recorded import RecordedAnswers, Recording
+from grader.judge.diagnosis.signature import UNUSABLE, take_signature
+from grader.judge.grader import Grader
 from grader.judge.marking import Marking, TaskMarks
-from grader.judge.outcome import run_check
-from grader.judge.panel import Panel
-from grader.judge.signature import UNUSABLE, take_signature
-from grader.judge.suite import PUBLIC_SEED
+from grader.judge.running.outcome import run_check
+from grader.judge.running.suite import PUBLIC_SEED
 from grader.result import Check, CheckStatus, Record, Task
+from grader.submission.document import read_document
+from grader.submission.files import Submission
 
 FEWEST_ALTERNATIVES = 4
 
@@ -39,12 +41,12 @@ class Verdict:
 class Verification:
     """Raises `CourseError` for an exercise that cannot be graded at all."""
 
-    def __init__(self, panel: Panel, exercise: Exercise, seeds: int) -> None:
+    def __init__(self, grader: Grader, exercise: Exercise, seeds: int) -> None:
         if not exercise.has_solutions:
             raise CourseError(f"{exercise.private}: there are no solutions to verify against.")
         self.exercise = exercise
-        self.nursery = panel.nursery(exercise.name)
-        self.judge = panel.judge(exercise.name)
+        self.launcher = grader.launcher(exercise.name)
+        self.judge = grader.judge(exercise.name)
         assert isinstance(self.judge.answers, LiveAnswers)
         self.answers = self.judge.answers
         # (hidden, public): the course's own pair, then others. Public checks are redrawn too.
@@ -62,6 +64,18 @@ class Verification:
         self._notebook(with_kernel)
         return self.verdict
 
+    def warn_of_slow_answers(self) -> None:
+        """Apart from `run`, because only this depends on the machine's speed."""
+        hurried = copy.copy(self.exercise)
+        rules = msgspec.structs.replace(hurried.rules, cpu_seconds=hurried.rules.cpu_seconds / 10)
+        hurried.settings = msgspec.structs.replace(hurried.settings, rules=rules)
+        for path in (self.exercise.reference, *sorted(self.exercise.alternatives.glob("*.py"))):
+            record = self._grade(path.read_bytes(), exercise=hurried)
+            if not record.result.full_marks:
+                self.verdict.warnings.append(
+                    f"{path} needs over a tenth of the time limit: {_first_loss(record)}"
+                )
+
     def survivors(self) -> Iterator[tuple[Mutant, bool]]:
         """Each mutant of the reference, and whether it keeps full marks."""
         for mutant in mutants_of(self.exercise.reference.read_text(encoding="utf-8-sig")):
@@ -71,7 +85,7 @@ class Verification:
         judge = copy.copy(self.judge)
         vars(judge).update(changes)
         submission = Submission(student="verify", files={self.exercise.name + suffix: content})
-        record = judge.grade(submission, self.nursery)
+        record = judge.grade(submission, self.launcher)
         if record.staff.fault:
             raise CourseError(record.staff.fault)
         return record
@@ -124,16 +138,8 @@ class Verification:
         record = self._grade(content, checks=public_checks, answers=self.handout)
         if not record.result.full_marks:
             problems.append(f"{path} loses points in a handout: {_first_loss(record)}")
-        hurried = copy.copy(self.exercise)
-        rules = msgspec.structs.replace(hurried.rules, cpu_seconds=hurried.rules.cpu_seconds / 10)
-        hurried.settings = msgspec.structs.replace(hurried.settings, rules=rules)
-        record = self._grade(content, exercise=hurried)
-        if not record.result.full_marks:
-            self.verdict.warnings.append(
-                f"{path} needs over a tenth of the time limit: {_first_loss(record)}"
-            )
         document = read_document(path.name, content)
-        with self.judge.open(document, {}, self.nursery, must_confine=False) as session:
+        with self.judge.open(document, {}, self.launcher, must_confine=False) as session:
             for task in self.exercise.tasks:
                 signature = take_signature(self.answers.probes(task), session) or []
                 if not self.answers.catalogue(task).is_right(signature):

@@ -10,7 +10,7 @@ from typing import Any
 
 from grader.batch.keys import SAME_VERSIONS, grader_identity, mismatch
 from grader.batch.pool import WorkerProcess
-from grader.batch.protocol import Died, Setup, encode
+from grader.batch.protocol import JobReply, WorkerSetup, decode_reply, encode
 from grader.errors import GradeError, UsageError
 
 WAIT_SECONDS = 30  # for the scheduler's first worker
@@ -21,7 +21,7 @@ _processes: dict[tuple[str, int], WorkerProcess] = {}
 
 
 class ClusterPool:
-    def __init__(self, setup: Setup, address: str) -> None:
+    def __init__(self, setup: WorkerSetup, address: str) -> None:
         self._client = _connect(address)
         self._identity = grader_identity()
         self._run = uuid.uuid4().hex
@@ -55,16 +55,16 @@ class ClusterPool:
             self._counted_at = time.monotonic()
         return self._width
 
-    def submit(self, job: bytes) -> Future[bytes]:
+    def submit(self, job: bytes) -> Future[JobReply]:
         from distributed import KilledWorker
 
-        reply: Future[bytes] = Future()
+        reply: Future[JobReply] = Future()
 
         def finish(task: Any) -> None:
             try:
-                reply.set_result(task.result())
+                reply.set_result(decode_reply(task.result()))
             except KilledWorker:
-                reply.set_result(encode(Died("Dask workers kept dying on this submission.")))
+                reply.set_result(JobReply(death="Dask workers kept dying on this submission."))
             except (Exception, CancelledError) as error:
                 cause = f"The cluster failed: {type(error).__name__}: {error}"
                 reply.set_exception(GradeError(f"{cause}\nRun the same command to resume."))
@@ -109,7 +109,7 @@ def grade_on_worker(run: str, setup: bytes, job: bytes) -> bytes:
             if other[0] != run and not process.running:  # left by a run that was killed
                 _processes.pop(other, None)
         _processes[slot] = WorkerProcess(setup)
-    return _processes[slot].run(job)
+    return encode(_processes[slot].run(job))
 
 
 def end_run(run: str) -> None:

@@ -1,70 +1,69 @@
 """Hands jobs to workers as they fall free, and keeps each outcome at once."""
 
-import re
-from collections.abc import Callable, Iterator
+import sqlite3
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import islice
 
-from grader.batch.attendance import Attendee
+from grader.batch.class_list import Member
 from grader.batch.keys import course_files
 from grader.batch.options import Options
 from grader.batch.plan import Plan
 from grader.batch.pool import LocalPool, Pool, usable_cpus
-from grader.batch.protocol import Died, Graded, Job, Refused, Setup, decode_reply, encode
-from grader.course import Exercise
+from grader.batch.protocol import Job, JobReply, WorkerSetup, encode
 from grader.errors import GradeError
+from grader.gradebook.book import Gradebook
 from grader.gradebook.outputs import Outputs
+from grader.judge.fault import fault
+from grader.reports.publish import ExercisePages
+from grader.result import Record
+from grader.submission.files import Submission
 
-SAMPLED = 4  # submissions whose imports stand for the class's
-_IMPORT = re.compile(rb'(?:^|")(?:import|from) ([\w.]+)', re.MULTILINE)
 
-
-def grade_due(plans: list[Plan], outputs: Outputs, options: Options) -> None:
-    waiting = ((plan, *job) for plan in plans for job in plan.jobs())
+def grade_due(book: Gradebook, plans: list[Plan], outputs: Outputs, options: Options) -> None:
     total = sum(len(plan.due) for plan in plans)
-    with closing(_start_pool(plans, options, total)) as pool, options.progress(total) as advance:
-        _exchange(pool, waiting, outputs, advance)
-
-
-def _exchange(
-    pool: Pool,
-    waiting: Iterator[tuple[Plan, Attendee, Job]],
-    outputs: Outputs,
-    advance: Callable[[], None],
-) -> None:
-    running: dict[Future[bytes], tuple[Plan, Attendee, Job]] = {}
-    while True:
-        # One job in hand for each worker, so that none waits while an outcome is written.
-        for plan, attendee, job in islice(waiting, max(0, 2 * pool.width() - len(running))):
-            running[pool.submit(encode(job))] = (plan, attendee, job)
-        if not running:
-            return
-        for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
-            plan, attendee, job = running.pop(future)
-            reply = decode_reply.decode(future.result())
-            if isinstance(reply, Refused):
-                raise GradeError(reply.reason)
-            if isinstance(reply, Died):
-                reply = _as_fault(reply, plan.exercise, job)
-            plan.keep(attendee, job, reply, outputs)
+    with ExitStack() as stack:
+        pool = stack.enter_context(closing(_start_pool(plans, options, total)))
+        advance = stack.enter_context(options.progress(total))
+        pages = {p: ExercisePages(book, outputs, p.exercise.name, p.exercise) for p in plans}
+        for plan, member, submission, record in _graded(pool, plans):
+            try:
+                pages[plan].write_student(plan.keep(member, submission, record))
+            except (GradeError, sqlite3.Error):
+                raise
+            except Exception as error:  # one record that cannot be shown must not stop the class
+                record = fault(plan.exercise, member.student, error)
+                pages[plan].write_student(plan.keep(member, submission, record))
             advance()
 
 
-def _as_fault(death: Died, exercise: Exercise, job: Job) -> Graded:
-    from grader.batch.worker import pack
-    from grader.judge.judge import fault
-
-    return pack(fault(exercise, job.submission.student, GradeError(death.cause)), exercise, job)
+def _graded(pool: Pool, plans: list[Plan]) -> Iterator[tuple[Plan, Member, Submission, Record]]:
+    """Files are read as they are needed, so that a class is never in memory."""
+    waiting = ((p, member, member.load(p.exercise)) for p in plans for member in p.due)
+    running: dict[Future[JobReply], tuple[Plan, Member, Submission]] = {}
+    while True:
+        # One job in hand for each worker, so that none waits while an outcome is written.
+        for plan, member, submission in islice(waiting, max(0, 2 * pool.width() - len(running))):
+            job = Job(exercise=plan.exercise.name, submission=submission)
+            running[pool.submit(encode(job))] = (plan, member, submission)
+        if not running:
+            return
+        for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
+            plan, member, submission = running.pop(future)
+            reply = future.result()
+            if reply.refusal:
+                raise GradeError(reply.refusal)
+            record = reply.record or fault(plan.exercise, member.student, GradeError(reply.death))
+            yield plan, member, submission, record
 
 
 def _start_pool(plans: list[Plan], options: Options, total: int) -> Pool:
     course = plans[0].exercise.course
-    setup = Setup(
+    setup = WorkerSetup(
         course=str(course.root),
         exercises=[plan.exercise.name for plan in plans],
         must_confine=options.must_confine,
-        imports=_common_imports(plans[0]),
     )
     if options.scheduler is None:
         setup.private = [str(path.resolve()) for path in (options.source, options.out)]
@@ -77,18 +76,3 @@ def _start_pool(plans: list[Plan], options: Options, total: int) -> Pool:
         files |= {name: path.read_bytes() for name, path in course_files(plan.exercise).items()}
     setup.course = files
     return ClusterPool(setup, options.scheduler)
-
-
-def _common_imports(plan: Plan) -> list[str]:
-    """Only a head start: whatever else a student imports is preloaded when it is first met."""
-    samples = (attendee.load(plan.exercise).files for attendee in plan.due[:SAMPLED])
-    found = [
-        {
-            name
-            for path in files
-            if plan.exercise.name in path or len(files) == 1
-            for name in _IMPORT.findall(files[path])
-        }
-        for files in samples
-    ]
-    return sorted(name.decode() for name in set.intersection(*found))

@@ -6,8 +6,9 @@ from importlib import metadata
 from pathlib import Path
 
 from grader.course import Exercise
-from grader.digest import digest, files_below, source_digest
-from grader.intake.submission import Submission
+from grader.digest import digest, source_digest
+from grader.files import walk
+from grader.submission.files import Submission
 from grader.version import __version__
 
 SAME_VERSIONS = "Install the same Fairmark and libraries on the scheduler and every worker."
@@ -40,9 +41,9 @@ def _version(library: str) -> str:
 def course_files(exercise: Exercise) -> dict[str, Path]:
     """All that grading this exercise reads, by its path in the course."""
     course = exercise.course
-    paths = [*files_below(exercise.public), *files_below(exercise.private)]
-    paths += [path for path in (course.settings_file, course.seed_file) if path.is_file()]
-    return {path.relative_to(course.root).as_posix(): path for path in paths}
+    paths = [course.settings_file, course.seed_file]
+    paths += [*walk(exercise.public, follow_links=True), *walk(exercise.private, follow_links=True)]
+    return {path.relative_to(course.root).as_posix(): path for path in paths if path.is_file()}
 
 
 def basis_of(exercise: Exercise, grader: dict[str, str], must_confine: bool) -> str:

@@ -9,28 +9,22 @@ import tempfile
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
-from typing import Protocol
+from typing import Any, Protocol
 
-from grader.batch.protocol import Died, Setup, encode, receive, send
-from grader.locations import PACKAGE
+import msgspec
+
+from grader.batch.protocol import JobReply, WorkerSetup, decode_reply, encode
+from grader.sandbox.control.interpreter import start_python
+from grader.sandbox.protocol.framing import receive, send
 
 ATTEMPTS = 2
-# The worker runs this very grader, whatever else is installed or lies in the working folder.
-_BOOT = """
-import sys
-sys.path.insert(0, sys.argv[1])
-import grader
-del sys.path[0]
-from grader.batch.worker import main
-main(sys.argv[2])
-"""
 
 
 class Pool(Protocol):
     def width(self) -> int:
         """How many jobs can run at once."""
 
-    def submit(self, job: bytes) -> Future[bytes]: ...
+    def submit(self, job: bytes) -> Future[JobReply]: ...
 
     def close(self) -> None: ...
 
@@ -56,27 +50,20 @@ class WorkerProcess:
         self._start()
 
     def _start(self) -> None:
-        one_thread = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL")}
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _BOOT, str(PACKAGE.parent), self._folder],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            # A check that walks a set must walk it alike in every worker.
-            env=os.environ | one_thread | {"PYTHONHASHSEED": "0"},
-            start_new_session=True,  # Ctrl-C goes to the run alone
-        )
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self._process = start_python("grader.batch.worker", [self._folder], os.environ, **pipes)
         self._send(self._setup)
 
     def _send(self, message: bytes) -> None:
         assert self._process.stdin is not None
         with contextlib.suppress(OSError, ValueError):  # the missing reply tells of it
-            send(self._process.stdin, message)
+            send(self._process.stdin, msgspec.Raw(message))
 
     @property
     def running(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, job: bytes) -> bytes:
+    def run(self, job: bytes) -> JobReply:
         for _ in range(ATTEMPTS):
             with self._lock:
                 if self._dismissed:
@@ -87,12 +74,16 @@ class WorkerProcess:
                     self._start()
                 self._send(job)
             assert self._process.stdout is not None
-            if reply := receive(self._process.stdout):
+            if message := receive(self._process.stdout):
+                reply = decode_reply(message)
+                if reply.is_last:
+                    self._close_input()
+                    self._process.wait()
                 return reply
             self._process.wait()
         code = self._process.returncode or 0
         how = f"signal {-code}" if code < 0 else f"exit code {code}"
-        return encode(Died(f"The grading process died twice on this submission ({how})."))
+        return JobReply(death=f"The grading process died twice on this submission ({how}).")
 
     def dismiss(self) -> None:
         """Without waiting, so that many can wind up at once."""
@@ -117,7 +108,7 @@ class WorkerProcess:
 
 
 class LocalPool:
-    def __init__(self, setup: Setup, size: int) -> None:
+    def __init__(self, setup: WorkerSetup, size: int) -> None:
         self._workers = [WorkerProcess(encode(setup)) for _ in range(size)]
         self._idle: SimpleQueue[WorkerProcess] = SimpleQueue()
         for worker in self._workers:
@@ -127,10 +118,10 @@ class LocalPool:
     def width(self) -> int:
         return len(self._workers)
 
-    def submit(self, job: bytes) -> Future[bytes]:
+    def submit(self, job: bytes) -> Future[JobReply]:
         return self._threads.submit(self._run, job)
 
-    def _run(self, job: bytes) -> bytes:
+    def _run(self, job: bytes) -> JobReply:
         worker = self._idle.get()
         try:
             return worker.run(job)

@@ -8,20 +8,20 @@ from grader.batch.options import Options
 from grader.batch.plan import Move, Plan
 from grader.course import Exercise
 from grader.errors import UsageError
+from grader.gradebook.arithmetic import Mark
 from grader.gradebook.book import FILE_NAME, Gradebook
 from grader.gradebook.layout import exercise_folder
-from grader.gradebook.marks import Mark
 from grader.gradebook.outputs import Outputs
-from grader.gradebook.rows import Sheet
-from grader.intake.download import read_class
-from grader.intake.roster import read_roster
+from grader.gradebook.rows import ExerciseInfo
+from grader.platforms.downloads.download import read_class
+from grader.platforms.roster import read_roster
 from grader.reports.publish import publish
 
 
 @dataclass
-class Outcome:
+class BatchSummary:
     exercise: str
-    sheet: Sheet
+    info: ExerciseInfo
     folder: Path
     marks: list[Mark]
     graded: int
@@ -30,7 +30,7 @@ class Outcome:
     dropped: list[str]
 
 
-def run_batch(exercises: list[Exercise], options: Options) -> list[Outcome]:
+def run_batch(exercises: list[Exercise], options: Options) -> list[BatchSummary]:
     _check_folders(options)
     roster = read_roster(options.roster) if options.roster else None
     grader = grader_identity()
@@ -48,16 +48,16 @@ def run_batch(exercises: list[Exercise], options: Options) -> list[Outcome]:
         if due := [plan for plan in plans if plan.due]:
             from grader.batch.dispatch import grade_due
 
-            grade_due(due, outputs, options)
+            grade_due(book, due, outputs, options)
         for plan in plans:
             plan.finish()
         marks = publish(book, outputs)
-        sheets = book.exercises()
+        infos = book.exercises()
         return [
-            Outcome(
+            BatchSummary(
                 exercise=(name := plan.exercise.name),
-                sheet=sheets[name],
-                folder=options.out / exercise_folder(name, sheets),
+                info=infos[name],
+                folder=options.out / exercise_folder(name, infos),
                 marks=marks[name],
                 graded=len(plan.due),
                 reused=plan.reused,

@@ -1,4 +1,4 @@
-"""The inside of a worker process: grades, draws the pages, and packs what the gradebook keeps."""
+"""The inside of a worker process: takes a submission, and gives back its Record."""
 
 import _thread
 import contextlib
@@ -15,16 +15,15 @@ from typing import IO, NoReturn
 
 import msgspec
 
-from grader.batch.protocol import Graded, Job, Refused, Setup, encode, receive, send
-from grader.course import Course, Exercise
+from grader.batch.protocol import Job, JobReply, WorkerSetup
+from grader.course import Course
 from grader.errors import CourseError, GradeError
-from grader.gradebook.book import Packed
-from grader.gradebook.rows import Summary
-from grader.gradebook.snapshot import unpack_course
-from grader.gradebook.terms import settle
-from grader.judge.panel import Panel
-from grader.result import Record
-from grader.sandbox.nursery import is_confined
+from grader.files import write_tree
+from grader.judge.fault import fault
+from grader.judge.grader import Grader
+from grader.sandbox.control.bounds import Bounds
+from grader.sandbox.control.launcher import is_confined
+from grader.sandbox.protocol.framing import receive, send
 
 GRACE_SECONDS = 3  # to tidy up, once the run has gone
 UNCONFINED = (
@@ -44,7 +43,9 @@ def main(folder: str) -> NoReturn:
     try:
         with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
             if message := inbox.take(None):
-                _serve(msgspec.msgpack.decode(message, type=Setup), Path(folder), inbox, replies)
+                _serve(
+                    msgspec.msgpack.decode(message, type=WorkerSetup), Path(folder), inbox, replies
+                )
     except BaseException:
         traceback.print_exc()
         _leave(folder, 1)
@@ -85,25 +86,24 @@ def _leave(folder: str, code: int) -> NoReturn:
     os._exit(code)
 
 
-def _serve(setup: Setup, folder: Path, inbox: _Inbox, replies: IO[bytes]) -> None:
+def _serve(setup: WorkerSetup, folder: Path, inbox: _Inbox, replies: IO[bytes]) -> None:
     with contextlib.ExitStack() as stack:
         refusal = None
         try:
             _check_versions(setup)
             course, private = _course(setup, folder), map(Path, setup.private)
-            panel = Panel(course, private=private, must_confine=setup.must_confine)
-            _warm_up(stack.enter_context(panel), setup)
-            exercises = {name: course.exercise(name) for name in setup.exercises}
+            grader = Grader(course, private=private, must_confine=setup.must_confine)
+            _warm_up(stack.enter_context(grader), setup)
         except GradeError as error:
-            refusal = Refused(str(error))
+            refusal = JobReply(refusal=str(error))
         except Exception:  # no submission is to blame, so none is given a fault
-            refusal = Refused(f"A grading process cannot start:\n{traceback.format_exc()}")
+            refusal = JobReply(refusal=f"A grading process cannot start:\n{traceback.format_exc()}")
         while message := inbox.take(setup.idle_seconds):
             job = msgspec.msgpack.decode(message, type=Job)
-            send(replies, encode(refusal or _grade(panel, exercises[job.exercise], job)))
+            send(replies, refusal or _grade(grader, job))
 
 
-def _check_versions(setup: Setup) -> None:
+def _check_versions(setup: WorkerSetup) -> None:
     if setup.grader:
         from grader.batch.keys import grader_identity, mismatch
 
@@ -111,40 +111,29 @@ def _check_versions(setup: Setup) -> None:
             raise GradeError(reason)
 
 
-def _course(setup: Setup, folder: Path) -> Course:
+def _course(setup: WorkerSetup, folder: Path) -> Course:
     if isinstance(setup.course, str):
         return Course(Path(setup.course))
     folder.mkdir(mode=0o700)
-    return unpack_course(setup.course, folder)
+    return Course(write_tree(folder, setup.course))
 
 
-def _warm_up(panel: Panel, setup: Setup) -> None:
-    """The warm parents import their libraries while this process collects the first checks."""
-    nurseries = {panel.nursery(name) for name in setup.exercises}
-    for nursery in nurseries:
-        nursery.preload(setup.imports)
+def _warm_up(grader: Grader, setup: WorkerSetup) -> None:
+    """The warm parents start while this process collects the first checks."""
+    launchers = {grader.launcher(name) for name in setup.exercises}
     with contextlib.suppress(CourseError):  # each student's record will tell of it
-        panel.judge(setup.exercises[0])
+        grader.judge(setup.exercises[0])
     gc.freeze()
-    for nursery in nurseries if setup.must_confine else ():
-        if not is_confined(guards := nursery.confinement()):
+    for launcher in launchers if setup.must_confine else ():
+        if not is_confined(guards := launcher.confinement()):
             machine = "this machine" if isinstance(setup.course, str) else "a worker"
             raise GradeError(UNCONFINED.format(machine=machine, guards=", ".join(guards) or "none"))
 
 
-def _grade(panel: Panel, exercise: Exercise, job: Job) -> Graded:
+def _grade(grader: Grader, job: Job) -> JobReply:
     try:
-        return pack(panel.grade(job.exercise, job.submission), exercise, job)
+        record = grader.grade(job.exercise, job.submission)
     except Exception as error:
-        from grader.judge.judge import fault
-
-        return pack(fault(exercise, job.submission.student, error), exercise, job)
-
-
-def pack(record: Record, exercise: Exercise, job: Job) -> Graded:
-    from grader.reports.student_files import render_files
-    from grader.similarity.fingerprint import fingerprint
-
-    summary = Summary.of(record, job.basis, job.work)
-    packed = Packed.of(record, summary, fingerprint(record.cells))
-    return Graded(packed, render_files(record, exercise, settle(summary, job.terms)))
+        record = fault(grader.course.exercise(job.exercise), job.submission.student, error)
+    # A library that was stopped half-way may be in any state, so no other mark depends on it.
+    return JobReply(record=record, is_last=Bounds.interruptions > 0)

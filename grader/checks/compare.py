@@ -1,6 +1,9 @@
 """Compares a result with the right one, and finds the first place where they differ."""
 
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, ValuesView
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -61,6 +64,10 @@ def expect_one_of(actual: Any, choices: Iterable[Any], message: str = "", **opti
 
 
 def _compare(actual: Any, expected: Any, rtol: float, atol: float, what: str) -> None:
+    if isinstance(expected, Iterator | range | deque | KeysView | ValuesView | ItemsView):
+        expected = list(expected)
+    elif isinstance(expected, Fraction | Decimal):
+        expected = float(expected)
     if expected is None:
         if actual is not None:
             raise Mismatch(f"Expected None, but {what} is {describe(actual)}.")

@@ -6,14 +6,15 @@ import io
 import random
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 import numpy as np
 
 from grader.checks.compare import expect
 from grader.checks.failure import Mismatch, fail, partial_credit, require
+from grader.checks.student import Student, echoing
 
 Check = Callable[..., None]
 _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:u?int|float|str_)\d*\(([^()]*)\))")
@@ -25,11 +26,11 @@ def notebook_cell(on_failure: str = "") -> Callable[[Check], Check]:
 
     def decorate(check: Check) -> Check:
         @functools.wraps(check)
-        def run(student: Any, **fixtures: Any) -> None:
+        def run(student: Student, **fixtures: Any) -> None:
             random.seed(0)
             np.random.seed(0)
             try:
-                with redirect_stdout(io.StringIO()), _echoing(student._link):
+                with redirect_stdout(io.StringIO()), echoing(student):
                     check(student, **fixtures)
             except AssertionError as error:
                 if not on_failure:
@@ -42,24 +43,6 @@ def notebook_cell(on_failure: str = "") -> Callable[[Check], Check]:
         return run
 
     return decorate
-
-
-@contextmanager
-def _echoing(link: Any) -> Iterator[None]:
-    exchange = link.exchange
-    plain = getattr(exchange, "__wrapped__", exchange)  # one check may call another
-
-    @functools.wraps(plain)
-    def echo(question: Any) -> Any:
-        reply = plain(question)
-        sys.stdout.write(reply.printed)
-        return reply
-
-    link.exchange = echo
-    try:
-        yield
-    finally:
-        link.exchange = exchange
 
 
 def expect_shown(value: Any, saved: str) -> None:
@@ -92,9 +75,9 @@ def expect_printed(saved: str) -> None:
     require(lines[0] == lines[1], "The printed text is wrong.", expected=saved, actual=printed)
 
 
-def expect_unchanged(student: Any) -> None:
+def expect_unchanged(student: Student) -> None:
     """Fail if a call has changed an argument, of which the check holds only the original."""
-    changed = any(step.changed for step in student._link.steps)
+    changed = student.__solution__.changed_an_argument()
     require(not changed, "The call changed one of its arguments. Work on a copy.")
 
 

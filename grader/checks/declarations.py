@@ -3,8 +3,10 @@
 import inspect
 import re
 import sys
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
 from typing import Any, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -39,28 +41,54 @@ class Mistake:
     message: str
     implementation: Any
     line: int = 1
+    variants: tuple[Any, ...] = ()  # other implementations of it, for the same task
+
+    def versions(self) -> list["Mistake"]:
+        return [
+            replace(self, implementation=each, variants=())
+            for each in (self.implementation, *self.variants)
+        ]
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.implementation(*args, **kwargs)
 
 
-def mistake(task: str, *, like: Mistake | None = None) -> Callable[[Any], Mistake]:
+def mistake(
+    task: str, *, like: Mistake | None = None, variants: Mapping[str, Iterable[Any]] | None = None
+) -> Callable[[Any], Mistake]:
     """Declares a wrong version of `task`. Its name is the id, its docstring the message.
 
     `like` adds another behaviour, or another task, to a mistake that is already declared.
+    `variants` lists values for a function's keyword arguments, or for a class's attributes. Each
+    combination of them is one version of the mistake.
     """
     line = _declared_at(task, "mistake")
+    choices = {name: list(values) for name, values in (variants or {}).items()}
+    if not all(choices.values()):
+        raise ValueError("each name in `variants` needs at least one value")
 
-    def declare(implementation: Any) -> Mistake:
+    def declare(wrong: Any) -> Mistake:
+        words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", wrong.__name__).lower()
+        message = " ".join(inspect.cleandoc(wrong.__doc__ or "").split())
         if like is not None:
-            return Mistake(task, like.id, like.message, implementation, line)
-        words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", implementation.__name__).lower()
-        message = " ".join(inspect.cleandoc(implementation.__doc__ or "").split())
+            words, message = like.id, like.message
         if not message:
-            raise ValueError(f"the mistake {implementation.__name__} needs a docstring")
-        return Mistake(task, words, message, implementation, line)
+            raise ValueError(f"the mistake {wrong.__name__} needs a docstring")
+        combinations = (dict(zip(choices, c, strict=True)) for c in product(*choices.values()))
+        first, *rest = (_variant(wrong, values) for values in combinations)
+        return Mistake(task, words, message, first, line, tuple(rest))
 
     return declare
+
+
+def _variant(wrong: Any, values: dict[str, Any]) -> Any:
+    if not values:
+        return wrong
+    if not isinstance(wrong, type):
+        return partial(wrong, **values)
+    # A function among the values is a helper to call, not a method.
+    names = {n: staticmethod(v) if inspect.isfunction(v) else v for n, v in values.items()}
+    return type(wrong.__name__, (wrong,), names)
 
 
 def _declared_at(task: object, decorator: str) -> int:

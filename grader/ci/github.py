@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from grader.ci import wording
-from grader.intake.submission import Submission
 from grader.reports.outline import Outline, TaskOutline
 from grader.reports.plain import printable
 from grader.result import Location, Record, Result
+from grader.submission.files import Submission
 
 MOST_ANNOTATIONS = 10  # of one level, in one step
 MOST_IN_A_MESSAGE = 4000  # UTF-16 units; the runner cuts at 4,096

@@ -10,11 +10,12 @@ from grader.ci import classroom, classroom50, github, gradescope, wording
 from grader.ci.summary import summary
 from grader.course import Course, Exercise
 from grader.errors import CourseError, GradeError, SandboxError
-from grader.intake.single import read_submission
-from grader.judge.panel import Panel
+from grader.files import write_whole
+from grader.judge.grader import Grader
 from grader.reports.page import render_page
 from grader.reports.plain import printable
 from grader.result import Record, Result
+from grader.submission.reading.single import read_submission
 
 FAULT = GradeError.exit_code
 
@@ -56,8 +57,8 @@ def on_gradescope(course: Course, exercises: Sequence[Exercise], hidden_visibili
         file, json.dumps(gradescope.FAULT)
     )  # this stands if the run ends early, for any reason
     try:
-        with Panel(course, private=[here]) as panel:
-            records = [_grade_closed(panel, e, here / "submission") for e in exercises]
+        with Grader(course, private=[here]) as grader:
+            records = [_grade_closed(grader, e, here / "submission") for e in exercises]
     except GradeError as error:
         print(printable(str(error)))
         return FAULT
@@ -71,27 +72,27 @@ def on_gradescope(course: Course, exercises: Sequence[Exercise], hidden_visibili
     return FAULT if wording.has_fault(results) else 0
 
 
-def _grade_closed(panel: Panel, exercise: Exercise, submission: Path) -> Record:
+def _grade_closed(grader: Grader, exercise: Exercise, submission: Path) -> Record:
     if not exercise.has_solutions:
         raise CourseError(f"{exercise.private} is missing, so hidden checks cannot run.")
-    if not {"landlock", "user"} & set(panel.nursery(exercise.name).confinement()):
+    if not {"landlock", "user"} & set(grader.launcher(exercise.name).confinement()):
         raise SandboxError(
             "Student code could read the hidden checks here: there is no Landlock, and the "
             "grader cannot change to another user. Nothing was run."
         )
-    return panel.grade(exercise.name, read_submission(submission, exercise, "you"))
+    return grader.grade(exercise.name, read_submission(submission, exercise, "you"))
 
 
 def _in_repository(course: Course, exercises: Sequence[Exercise], root: Path) -> list[Result]:
     """Public checks, even where the solutions are at hand. Writes the log and the pages."""
     records, graded = [], []
-    with Panel(course, public_only=True) as panel:
+    with Grader(course, public_only=True) as grader:
         for exercise in exercises:
-            panel.nursery(exercise.name)  # it warms up while the files are read
+            grader.launcher(exercise.name)  # it warms up while the files are read
             folder = f"exercises/{exercise.name}"
             folder = folder if (root / folder).is_dir() else "."
             submission = read_submission(root / folder, exercise, "you")
-            record = panel.grade(exercise.name, submission)
+            record = grader.grade(exercise.name, submission)
             records.append(record)
             graded.append((record.result, submission, folder))
             page = render_page(record, exercise)
@@ -105,6 +106,4 @@ def _in_repository(course: Course, exercises: Sequence[Exercise], root: Path) ->
 
 def _replace(path: Path, text: str) -> None:
     """A student may have committed a link of this name, which must not be written through."""
-    path.parent.mkdir(exist_ok=True)
-    path.unlink(missing_ok=True)
-    path.write_text(text, encoding="utf-8")
+    write_whole(path, text.encode())

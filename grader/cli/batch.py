@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from grader.batch.options import Options, no_progress
-from grader.batch.run import Outcome, run_batch
+from grader.batch.run import BatchSummary, run_batch
 from grader.cli.options import course_option
 from grader.course import Course
 from grader.reports.attention import Reason, reasons_for
@@ -79,7 +79,7 @@ def batch(
             lines.insert(1, "  This course has no solutions/, so scores cover public checks only.")
         click.echo(printable("\n".join(lines)))
     faults = [m for outcome in outcomes for m in outcome.marks if m.score is None]
-    if faults := [mark for mark in faults if not mark.standing.absent]:
+    if faults := [mark for mark in faults if not mark.enrolment.absent]:
         causes = Counter(mark.grading.summary.fault for mark in faults)
         for cause, count in causes.most_common(3):
             click.echo(printable(f"Grader fault, for {count}: {cause}"), err=True)
@@ -100,7 +100,7 @@ def _progress_bar(total: int) -> Iterator[Callable[[], None]]:
         yield lambda: bar.advance(task)
 
 
-def _summary(outcome: Outcome) -> Iterator[str]:
+def _summary(outcome: BatchSummary) -> Iterator[str]:
     marks = outcome.marks
     statuses = Counter(mark.status for mark in marks)
     counts = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
@@ -111,13 +111,13 @@ def _summary(outcome: Outcome) -> Iterator[str]:
         for student, before, after in outcome.moves:
             yield f"    {student}: {format_points(before)} -> {format_points(after)}"
     reasons = [
-        (f"{mark.student} {mark.identity.name}".rstrip(), reasons_for(mark, outcome.sheet))
+        (f"{mark.student} {mark.identity.name}".rstrip(), reasons_for(mark, outcome.info))
         for mark in marks
     ]
     for reason in (Reason.UNREADABLE, Reason.DOUBT, Reason.ABSENT, Reason.MISSING):
         found = [f"{who}: {why[reason]}".rstrip(": ") for who, why in reasons if reason in why]
         yield from _listed(reason, found)
-    yield from _listed("In the download or the roster", outcome.sheet.remarks)
+    yield from _listed("In the download or the roster", outcome.info.remarks)
     yield from _listed("No longer reported", outcome.dropped, "in `grade history`")
     yield f"  Marks:  {outcome.folder / 'grades.csv'}"
     yield f"  Report: {outcome.folder / 'index.html'}"

@@ -1,23 +1,22 @@
 """`grade EXERCISE`. The sandbox starts first, and loads while everything else is imported."""
 
 import sys
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli.options import course_option
-from grader.cli.presenter import grade_then_present
 from grader.course import Course, Exercise
-from grader.errors import GradeError, UsageError
-from grader.judge.panel import Panel
+from grader.errors import UsageError
+from grader.judge.grader import Grader
 from grader.reports.plain import printable
-from grader.result import Cell, Record, Result, Status
-
-if TYPE_CHECKING:
-    from grader.intake.submission import Submission
+from grader.result import Record, Status
+from grader.selfcheck.progress import feedback_folder, make_feedback_folder, remember
+from grader.submission.choice import is_named_for
+from grader.submission.document import is_code_file
+from grader.submission.files import Submission
+from grader.submission.reading.single import own_folder, read_own_work, read_submission
 
 
 @click.command()
@@ -48,21 +47,11 @@ def check(
     Exits 0 for full marks, 1 for less, 2 for a wrong call, 3 for a fault of the grader or course.
     """
     request = _Request(course.exercise(name), path, as_json, html, staff)
-    with Panel(course, public_only=public) as panel:
-
-        def prepare() -> None:
-            request.begin(panel)
-            import grader.judge.judge  # noqa: F401
-
-        def grade() -> Record:
-            return request.grade(panel, request.read())
-
+    with Grader(course, public_only=public) as grader:
+        request.begin(grader)
         if watch:
-            return request.watch(panel)
-        if as_json:
-            prepare()
-            return request.present(grade())
-        return grade_then_present(prepare, grade, request.rehearse, request.present)
+            return request.watch(grader)
+        return request.present(request.grade(grader, request.read()))
 
 
 @dataclass
@@ -73,9 +62,8 @@ class _Request:
     html: Path | None
     staff: bool
 
-    def begin(self, panel: Panel) -> None:
-        panel.nursery(self.exercise.name)
-        from grader.intake.document import is_code_file
+    def begin(self, grader: Grader) -> None:
+        grader.launcher(self.exercise.name)
 
         if self.html and (
             is_code_file(self.html.name)
@@ -83,18 +71,14 @@ class _Request:
         ):
             raise UsageError(f"--html {self.html} would overwrite work. Name an .html file.")
 
-    def read(self) -> "Submission":
-        from grader.intake.single import read_own_work, read_submission
+    def read(self) -> Submission:
 
         if self.path is None:
             return read_own_work(self.exercise)
         return read_submission(self.path, self.exercise)
 
-    def watch(self, panel: Panel) -> int:
-        self.begin(panel)
-        from grader.desk.progress import feedback_folder
-        from grader.desk.watch import versions
-        from grader.intake.single import own_folder
+    def watch(self, grader: Grader) -> int:
+        from grader.selfcheck.watch import versions
 
         ours = [feedback_folder(self.exercise.course), *filter(None, [self.html])]
         written = tuple(str(path.resolve()) for path in ours)
@@ -102,28 +86,17 @@ class _Request:
         status = 1
         try:
             for work in versions(self.read, place, lambda path: _is_within(path, written)):
-                status = self.present(self.grade(panel, work), clear=True)
+                status = self.present(self.grade(grader, work), clear=True)
                 click.echo(printable(f"Watching {place}. Ctrl-C stops."), err=True)
         except KeyboardInterrupt:
             click.echo(err=True)
         return status
 
-    def grade(self, panel: Panel, work: "Submission") -> Record:
-        record = panel.grade(self.exercise.name, work)
+    def grade(self, grader: Grader, work: Submission) -> Record:
+        record = grader.grade(self.exercise.name, work)
         if record.result.status is not Status.GRADER_FAULT:
             self._remember(record, work)
         return record
-
-    def rehearse(self) -> None:
-        """Present a blank result to nobody, so that all that it takes is loaded."""
-        import grader.desk.progress
-        import grader.reports.terminal  # noqa: F401
-        from grader.reports.page import render_page
-
-        name, cell = self.exercise.name, Cell(number=None, kind="code", source="pass")
-        result = Result(exercise=name, student="", status=Status.GRADED, score=0, max_score=0)
-        with suppress(GradeError):  # it comes again, and is told, with the real result
-            render_page(Record(result=result, cells=[cell]), self.exercise)
 
     def present(self, record: Record, clear: bool = False) -> int:
         if self.as_json:
@@ -142,10 +115,7 @@ class _Request:
             self._write_page(record)
         return 3 if is_fault else 0 if record.result.full_marks else 1
 
-    def _remember(self, record: Record, work: "Submission") -> None:
-        from grader.desk.progress import remember
-        from grader.intake.choice import is_named_for
-        from grader.intake.single import own_folder, read_own_work
+    def _remember(self, record: Record, work: Submission) -> None:
 
         try:
             if self.path is not None:
@@ -159,7 +129,6 @@ class _Request:
             click.echo(printable(f"Your progress was not saved: {error}"), err=True)
 
     def _write_page(self, record: Record) -> None:
-        from grader.desk.progress import make_feedback_folder
         from grader.reports.page import render_page
 
         page = render_page(record, self.exercise, staff=self.staff)

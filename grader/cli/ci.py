@@ -29,7 +29,7 @@ def ci() -> None:
 @course_option
 def staff(course: Course) -> None:
     """Add the workflow that clones the class and grades it."""
-    from grader.ci.bundles import STAFF_WORKFLOW, write_staff_workflow
+    from grader.authoring.release.bundles import STAFF_WORKFLOW, write_staff_workflow
 
     changes = write_staff_workflow(course)
     verb = "Kept your edited" if changes.kept else "Wrote"
@@ -43,8 +43,8 @@ def staff(course: Course) -> None:
 @course_option
 def classroom50(folder: Path, names: tuple[str, ...], course: Course) -> None:
     """Write a Classroom 50 bundle, with public checks only."""
-    from grader.authoring.release import chosen
-    from grader.ci.bundles import write_classroom50
+    from grader.authoring.release.bundles import write_classroom50
+    from grader.authoring.release.handout import chosen
 
     write_classroom50(course, chosen(course, names), folder)
     click.echo(f"Wrote {folder}. Commit it as CLASSROOM/autograders/ASSIGNMENT/ in classroom50.")
@@ -57,8 +57,8 @@ def classroom50(folder: Path, names: tuple[str, ...], course: Course) -> None:
 @course_option
 def gradescope(file: Path, names: tuple[str, ...], visibility: str, course: Course) -> None:
     """Write a Gradescope autograder, with hidden checks."""
-    from grader.authoring.release import chosen
-    from grader.ci.bundles import write_gradescope
+    from grader.authoring.release.bundles import write_gradescope
+    from grader.authoring.release.handout import chosen
     from grader.result import format_points
 
     if file.suffix.lower() != ".zip":

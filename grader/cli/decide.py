@@ -9,11 +9,12 @@ from typing import Any
 import click
 
 from grader.cli.options import FOLDER
+from grader.gradebook.arithmetic import Mark
 from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import DecisionEditor
 from grader.gradebook.history import describe
-from grader.gradebook.marks import Mark, current_marks, in_force
+from grader.gradebook.marks import current_marks, in_force
 from grader.gradebook.outputs import Outputs
-from grader.gradebook.registrar import Registrar, Request
 from grader.gradebook.rows import Kind
 from grader.reports.plain import printable
 from grader.reports.publish import publish
@@ -125,7 +126,7 @@ def import_sheet(folder: Path, sheet: Path, exercise: str | None, by: str) -> No
 
     Its columns: decision, student, item, value, comment. If any row is wrong, none is entered.
     """
-    from grader.gradebook.bulk import enter_sheet
+    from grader.gradebook.sheet import enter_sheet
 
     with _deciding(folder) as book:
         entered, repeated, blank = enter_sheet(book, sheet, exercise, by)
@@ -135,10 +136,12 @@ def import_sheet(folder: Path, sheet: Path, exercise: str | None, by: str) -> No
 def _enter(kind: Kind, folder: Path, exercise: str | None, by: str, **given: str) -> None:
     with _deciding(folder) as book:
         name = book.choose_exercise(exercise)
-        registrar = Registrar(book, name, by)
-        ruling = registrar.check(Request(kind, **given))
-        verb = "Entered" if registrar.enter(ruling) else "Already in force"
-        click.echo(printable(f"{verb}, for {ruling.student or 'the class'}: {describe(ruling)}"))
+        editor = DecisionEditor(book, name, by)
+        decision = editor.check(kind, **given)
+        verb = "Entered" if editor.enter(decision) else "Already in force"
+        click.echo(
+            printable(f"{verb}, for {decision.student or 'the class'}: {describe(decision)}")
+        )
         if kind == "deadline" and (count := sum(m.untimed for m in current_marks(book, name))):
             click.echo(
                 f"The download does not say when {count} of the submissions arrived, so they count "

@@ -1,7 +1,7 @@
 import click
 
-from grader.judge.trials import try_guards
-from grader.sandbox.nursery import is_confined
+from grader.sandbox.control.launcher import is_confined
+from grader.selfcheck.doctor import try_guards
 
 
 @click.command()

@@ -1,7 +1,6 @@
 """`grade export`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from math import isnan
 from pathlib import Path
 
@@ -9,13 +8,14 @@ import click
 
 from grader.cli.options import FOLDER
 from grader.errors import UsageError
-from grader.exports.columns import gradebook_columns
-from grader.exports.feedback_zip import feedback_pages, write_feedback_zip
-from grader.exports.upload import Filling, Graded, Remark, assign_columns, fill
+from grader.files import replacing, write_whole
 from grader.gradebook import Gradebook, final_marks
-from grader.intake.identity import Platform
-from grader.intake.people import TITLES
-from grader.intake.spreadsheet import read_table
+from grader.platforms.exports.columns import gradebook_columns
+from grader.platforms.exports.feedback_zip import feedback_pages, write_feedback_zip
+from grader.platforms.exports.upload import ExerciseMarks, Filling, Remark, assign_columns, fill
+from grader.platforms.identity import Platform
+from grader.platforms.people import TITLES
+from grader.platforms.spreadsheet import read_table
 from grader.reports.plain import printable
 from grader.result import format_points
 
@@ -62,9 +62,11 @@ def export(
     if out_of and isnan(out_of):
         raise click.BadParameter("it must be a number.", param_hint="--out-of")
     with Gradebook.open(folder) as book:
-        sheets = book.exercises()
-        chosen = dict.fromkeys(map(book.choose_exercise, names or sheets or [None]))
-        exercises = [Graded(name, sheets[name].title, final_marks(book, name)) for name in chosen]
+        infos = book.exercises()
+        chosen = dict.fromkeys(map(book.choose_exercise, names or infos or [None]))
+        exercises = [
+            ExerciseMarks(name, infos[name].title, final_marks(book, name)) for name in chosen
+        ]
     pages = feedback_pages(exercises)
     if file is None and not pages:
         raise UsageError("Name the gradebook that you exported: grade export DIR FILE.")
@@ -73,8 +75,7 @@ def export(
         table = read_table(file, TITLES)
         columns = assign_columns(table, exercises, column, may_add=bool(names))
         fillings = [fill(table, target, own, out_of) for target, own in columns.items()]
-        with _replacing(out) as draft:
-            draft.write_bytes(table.to_bytes())
+        write_whole(out, table.to_bytes())
         for filling in fillings:
             click.echo(printable("\n".join(_summary(filling))))
         platform, _ = gradebook_columns(table)
@@ -82,22 +83,10 @@ def export(
         click.echo(printable(f"{heading}: {out}"))
     if pages:
         packed = out.with_name(FEEDBACK_ZIP) if file else out
-        with _replacing(packed) as draft:
+        with replacing(packed) as draft:
             write_feedback_zip(pages, draft)
         click.echo(printable(f"Upload to Moodle as feedback files ({len(pages)}): {packed}"))
     return 0
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """Half a file must never be there to be uploaded."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _summary(filling: Filling) -> Iterator[str]:

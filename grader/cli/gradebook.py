@@ -8,8 +8,8 @@ from grader.cli.options import FOLDER
 from grader.errors import UsageError
 from grader.gradebook import history as events
 from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import DecisionEditor
 from grader.gradebook.outputs import Outputs
-from grader.gradebook.registrar import Registrar
 from grader.reports.plain import printable
 from grader.reports.publish import publish
 
@@ -33,7 +33,7 @@ def history(folder: Path, student: str | None, exercise: str | None) -> None:
     with Gradebook.open(folder) as book:
         name = book.choose_exercise(exercise)
         if student and not book.gradings(name, student):
-            student = Registrar(book, name, "").find(student)
+            student = DecisionEditor(book, name, "").find(student)
         found = events.history(book, name, student)
     for event in found:
         text = " ".join(event.text.split())

@@ -4,11 +4,11 @@ import click
 
 from grader.cli.options import course_option
 from grader.course import Course, Exercise
-from grader.desk.progress import Progress, load_progress, save_progress, statement_path
 from grader.errors import UsageError
 from grader.reports.outline import Outline
 from grader.reports.plain import printable
 from grader.reports.terminal import Terminal, prose
+from grader.selfcheck.progress import Progress, load_progress, save_progress, statement_path
 
 
 @click.command()

@@ -4,8 +4,8 @@ from grader.authoring.notebook import as_text, generate
 from grader.cli.options import course_option
 from grader.course import Course, Exercise
 from grader.errors import UsageError
-from grader.intake.document import read_document
-from grader.intake.notebook import Unreadable
+from grader.submission.document import read_document
+from grader.submission.notebook import Unreadable
 
 
 @click.command()

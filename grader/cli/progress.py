@@ -8,10 +8,10 @@ from rich.text import Text
 
 from grader.cli.options import course_option
 from grader.course import Course, Exercise
-from grader.desk.progress import State, load_progress, statement_path
 from grader.reports.outline import Outline
 from grader.reports.terminal import Terminal, fraction, prose
 from grader.result import Result, Status, format_points
+from grader.selfcheck.progress import State, load_progress, statement_path
 
 _MARKS = {
     State.DONE: ("✓", "green"),

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from grader.authoring import release as handout
+from grader.authoring.release import handout
 from grader.cli.options import course_option
 from grader.course import Course
 from grader.reports.plain import printable

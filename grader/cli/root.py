@@ -28,7 +28,7 @@ COMMANDS = {
     "report": ("gradebook:report", "Write the reports again from a gradebook."),
     "export": ("export:export", "Fill in a learning platform's gradebook."),
     "init": ("scaffold:init", "Start a course."),
-    "new": ("new:new", "Scaffold an exercise."),
+    "new": ("scaffold:new", "Scaffold an exercise."),
     "import": ("convert:convert", "Convert an nbgrader or Otter assignment."),
     "notebook": ("notebook:notebook", "Generate the notebook form of the stubs."),
     "verify": ("verify:verify", "Test the tests."),

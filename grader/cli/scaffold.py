@@ -1,12 +1,18 @@
+"""`grade init` and `grade new`."""
+
 from pathlib import Path
 
 import click
 
 from grader.authoring.init import start_course
+from grader.authoring.new import add_exercise, place_for, scaffold
+from grader.cli.options import course_option
+from grader.cli.root import COMMANDS
 from grader.course import Course
 from grader.course.settings import CourseSettings
 from grader.errors import UsageError
 from grader.locations import BUNDLED
+from grader.reports.plain import printable
 
 
 @click.command()
@@ -25,3 +31,17 @@ def init(folder: Path, names: tuple[str, ...], empty: bool, title: str) -> None:
     click.echo("Keep it private: solutions/ holds the answers and the secret seed.")
     step = "`grade verify`, then `grade release DIR`" if exercises else "`grade new NAME`"
     click.echo(f"Next, in that folder: {step}.")
+
+
+@click.command()
+@click.argument("name")
+@course_option
+def new(name: str, course: Course) -> None:
+    """Add a small, working exercise called NAME, for you to rewrite."""
+    exercise = place_for(course, name, COMMANDS)
+    files = scaffold(name)
+    add_exercise(exercise, files)
+    click.echo(printable(f"Wrote in {course.root}:"))
+    for path in files:
+        click.echo(f"  {path}")
+    click.echo(f"Edit these, then run `grade verify {name}`.")

@@ -4,7 +4,7 @@ from grader.authoring.verify import Verification
 from grader.cli.options import course_option
 from grader.course import Course, Exercise
 from grader.errors import CourseError
-from grader.judge.panel import Panel
+from grader.judge.grader import Grader
 from grader.reports.plain import printable
 
 
@@ -22,18 +22,22 @@ def verify(
     exercises = [course.exercise(name) for name in names] or course.exercises()
     if not exercises:
         raise CourseError(f"{course.root} has no exercises yet. Add one with `grade new NAME`.")
-    with Panel(course) as panel:
-        sound = [_verify(panel, exercise, seeds, mutants, strict, kernel) for exercise in exercises]
+    with Grader(course) as grader:
+        sound = [
+            _verify(grader, exercise, seeds, mutants, strict, kernel) for exercise in exercises
+        ]
     click.echo(f"{sum(sound)} of {len(sound)} exercises verified.")
     return 0 if all(sound) else CourseError.exit_code
 
 
 def _verify(
-    panel: Panel, exercise: Exercise, seeds: int, mutants: bool, strict: bool, kernel: bool
+    grader: Grader, exercise: Exercise, seeds: int, mutants: bool, strict: bool, kernel: bool
 ) -> bool:
     try:
-        verification = Verification(panel, exercise, seeds)
+        verification = Verification(grader, exercise, seeds)
         verdict = verification.run(kernel)
+        if not verdict.problems:
+            verification.warn_of_slow_answers()
     except CourseError as error:
         _heading(exercise, sound=False)
         _lines("problem: ", [str(error)])

@@ -13,6 +13,7 @@ from grader.course.settings import (
     read_settings,
 )
 from grader.errors import CourseError, UsageError
+from grader.files import walk
 from grader.locations import BUNDLED
 
 # A course that has made no secret seed, such as the bundled one, still needs repeatable inputs.
@@ -81,13 +82,11 @@ class Exercise:
         """Data and helper modules that lie beside the stub, by their path from there."""
         machinery = {self.settings_file, self.statement, self.stub, self.recording}
         machinery |= {self.public_checks, self.probes, self.picture}
-        found = {}
-        for path in sorted(self.public.rglob("*")):
-            relative = path.relative_to(self.public)
-            litter = any(part.startswith((".", "__pycache__")) for part in relative.parts)
-            if path.is_file() and not (litter or path in machinery or path.suffix == ".ipynb"):
-                found[relative.as_posix()] = path
-        return found
+        paths = (p for p in walk(self.public) if p not in machinery and p.suffix != ".ipynb")
+        return {path.relative_to(self.public).as_posix(): path for path in paths if path.is_file()}
+
+    def read_data(self) -> dict[str, bytes]:
+        return {name: path.read_bytes() for name, path in self.data_files().items()}
 
 
 class Course:

@@ -13,8 +13,8 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from grader.course.data_folder import DataFolder
 from grader.course.layout import Exercise
-from grader.course.workplace import Workplace
 from grader.errors import CourseError
 
 _PREFIX = "_exercise_"
@@ -50,13 +50,13 @@ def _package(exercise: Exercise) -> ModuleType:
     if name not in sys.modules:
         package = sys.modules[name] = ModuleType(name)
         package.__path__ = [str(exercise.private), str(exercise.public)]
-        vars(package)["__workplace__"] = Workplace(exercise)
+        vars(package)["__data_folder__"] = DataFolder(exercise)
     return sys.modules[name]
 
 
-def workplace_of(exercise: Exercise) -> Workplace:
-    workplace: Workplace = _package(exercise).__workplace__
-    return workplace
+def data_folder_of(exercise: Exercise) -> DataFolder:
+    data_folder: DataFolder = _package(exercise).__data_folder__
+    return data_folder
 
 
 def load_module(exercise: Exercise, path: Path) -> ModuleType:
@@ -69,7 +69,7 @@ def load_module(exercise: Exercise, path: Path) -> ModuleType:
     if not path.is_file():
         raise CourseError(f"{path}: this file is missing.")
     try:
-        with workplace_of(exercise).entered(), _as_in_the_sandbox():
+        with data_folder_of(exercise).entered(), _as_in_the_sandbox():
             return import_module(name)
     except (Exception, SystemExit) as error:
         raise course_error(exercise, error, path) from error

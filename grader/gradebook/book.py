@@ -1,6 +1,7 @@
 """Reads and writes the SQLite file. Nothing is kept until `commit`."""
 
 import sqlite3
+import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -14,24 +15,10 @@ from msgspec.json import decode
 
 from grader.errors import GradeError, UsageError
 from grader.gradebook import schema
-from grader.gradebook.rows import Grading, Receipt, Ruling, Sheet, Standing, Summary
+from grader.gradebook.rows import Decision, Enrolment, ExerciseInfo, Grading, Receipt, Summary
 from grader.result import Record, Result
 
 FILE_NAME = "gradebook.sqlite"
-
-
-class Packed(msgspec.Struct):
-    """A Record as it is stored. Workers pack it, so that the writer has only to insert it."""
-
-    summary: Summary
-    result: str
-    fingerprints: bytes
-    record: bytes
-
-    @classmethod
-    def of(cls, record: Record, summary: Summary, fingerprints: bytes) -> Self:
-        whole = zlib.compress(msgspec.json.encode(record), 1)
-        return cls(summary, _json(record.result), fingerprints, whole)
 
 
 class Gradebook:
@@ -52,19 +39,17 @@ class Gradebook:
     @contextmanager
     def edit(cls, folder: Path, create: bool = False) -> Iterator[Self]:
         """For the folder's one writer. Waits while there is another."""
-        from grader.gradebook.lock import sole_writer
-
         path = folder / FILE_NAME if create else _existing(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        with sole_writer(folder), _connect(path, create) as database:
+        with _sole_writer(folder), _connect(path, create) as database:
             # A power cut may lose the last few gradings, which the next run repeats.
             database.execute("PRAGMA synchronous = NORMAL")
             yield cls(folder, database)
             database.commit()
 
-    def exercises(self) -> dict[str, Sheet]:
+    def exercises(self) -> dict[str, ExerciseInfo]:
         rows = self._run("SELECT name, sheet FROM exercises ORDER BY length(name), name")
-        return {name: decode(sheet, type=Sheet) for name, sheet in rows}
+        return {name: decode(info, type=ExerciseInfo) for name, info in rows}
 
     def choose_exercise(self, given: str | None) -> str:
         names = list(self.exercises())
@@ -74,8 +59,8 @@ class Gradebook:
             return given or names[0]
         raise UsageError(f"{self.folder} holds {', '.join(names)}. Name one with --exercise.")
 
-    def put_exercise(self, exercise: str, sheet: Sheet) -> None:
-        self._run("REPLACE INTO exercises VALUES (?, ?)", [exercise, _json(sheet)])
+    def put_exercise(self, exercise: str, info: ExerciseInfo) -> None:
+        self._run("REPLACE INTO exercises VALUES (?, ?)", [exercise, _json(info)])
 
     def snapshot(self, exercise: str) -> dict[str, bytes]:
         """The course's files that reports need, by their path in the course."""
@@ -86,7 +71,7 @@ class Gradebook:
         for path, content in files.items():
             self._run("INSERT INTO snapshots VALUES (?, ?, ?)", [exercise, path, content])
 
-    def standings(self, exercise: str) -> dict[str, tuple[Standing, Grading]]:
+    def enrolments(self, exercise: str) -> dict[str, tuple[Enrolment, Grading]]:
         """Each student, with the grading that counts."""
         rows = self._run(
             "SELECT s.student, standing, id, key, summary FROM standings s "
@@ -94,24 +79,32 @@ class Gradebook:
             [exercise],
         )
         return {
-            student: (decode(standing, type=Standing), Grading(n, key, decode(brief, type=Summary)))
-            for student, standing, n, key, brief in rows
+            student: (
+                decode(enrolment, type=Enrolment),
+                Grading(n, key, decode(brief, type=Summary)),
+            )
+            for student, enrolment, n, key, brief in rows
         }
 
-    def put_standing(self, exercise: str, student: str, grading: int, standing: Standing) -> None:
-        row = [exercise, student, grading, _json(standing)]
+    def put_enrolment(
+        self, exercise: str, student: str, grading: int, enrolment: Enrolment
+    ) -> None:
+        row = [exercise, student, grading, _json(enrolment)]
         self._run("REPLACE INTO standings VALUES (?, ?, ?, ?)", row)
 
-    def drop_standing(self, exercise: str, student: str) -> None:
+    def drop_enrolment(self, exercise: str, student: str) -> None:
         self._run("DELETE FROM standings WHERE exercise = ? AND student = ?", [exercise, student])
 
-    def add_grading(self, exercise: str, student: str, key: str, packed: Packed) -> int:
-        row = [exercise, student, key, _now(), _json(packed.summary)]
-        grading = self._run("INSERT INTO gradings VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
-        assert grading is not None
-        details = [grading, packed.result, packed.fingerprints, packed.record]
+    def add_grading(
+        self, exercise: str, key: str, summary: Summary, record: Record, fingerprints: bytes
+    ) -> Grading:
+        row = [exercise, record.result.student, key, _now(), _json(summary)]
+        number = self._run("INSERT INTO gradings VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
+        assert number is not None
+        whole = zlib.compress(msgspec.json.encode(record), 1)
+        details = [number, _json(record.result), fingerprints, whole]
         self._run("INSERT INTO records VALUES (?, ?, ?, ?)", details)
-        return grading
+        return Grading(number, key, summary)
 
     def gradings(self, exercise: str, student: str) -> list[tuple[str, Summary]]:
         """Every one that there has been, oldest first, with its time."""
@@ -145,15 +138,15 @@ class Gradebook:
             found[student, work].append(Receipt(time, bool(late)))
         return found
 
-    def add_ruling(self, exercise: str, ruling: Ruling, made_by: str) -> None:
-        row = [exercise, _now(), made_by, _json(ruling)]
+    def add_decision(self, exercise: str, decision: Decision, made_by: str) -> None:
+        row = [exercise, _now(), made_by, _json(decision)]
         self._run("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?)", row)
 
-    def rulings(self, exercise: str) -> list[tuple[str, str, Ruling]]:
+    def decisions(self, exercise: str) -> list[tuple[str, str, Decision]]:
         """Every one that there has been, oldest first, with when and by whom it was made."""
         query = "SELECT made_at, made_by, ruling FROM decisions WHERE exercise = ? ORDER BY id"
         rows = self._run(query, [exercise])
-        return [(time, by, decode(ruling, type=Ruling)) for time, by, ruling in rows]
+        return [(time, by, decode(decision, type=Decision)) for time, by, decision in rows]
 
     def outputs(self) -> dict[str, tuple[str, int]]:
         """The files written beside the gradebook: what each was made from, and its size."""
@@ -171,6 +164,21 @@ def _existing(folder: Path) -> Path:
     if not (folder / FILE_NAME).is_file():
         raise UsageError(f"{folder} has no {FILE_NAME}. Name the --out folder of `grade batch`.")
     return folder / FILE_NAME
+
+
+@contextmanager
+def _sole_writer(folder: Path) -> Iterator[None]:
+    """The system's own lock, which ends with its holder however that ends."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / ".lock")
+    try:
+        held = lock.acquire(timeout=0.2)
+    except Timeout:
+        print(f"Waiting for another command that is writing to {folder}.", file=sys.stderr)
+        held = lock.acquire()
+    with held:
+        yield
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.clock import format_time
-from grader.gradebook.rows import Ruling
+from grader.gradebook.rows import Decision
 from grader.result import format_points
 
 
@@ -20,19 +20,19 @@ class Event(NamedTuple):
         return format_time(datetime.fromisoformat(self.time))
 
 
-def describe(ruling: Ruling) -> str:
-    subject = f"{ruling.kind} {ruling.item}".strip()
-    if ruling.cleared:
+def describe(decision: Decision) -> str:
+    subject = f"{decision.kind} {decision.item}".strip()
+    if decision.cleared:
         value = "cleared"
-    elif ruling.kind == "comment":
-        return f"comment: {ruling.comment}"
+    elif decision.kind == "comment":
+        return f"comment: {decision.comment}"
     else:
-        value = ruling.time or format_points(ruling.points)
-    if ruling.penalty:
-        value += f", penalty {ruling.penalty} a day"
-    if ruling.at_most:
-        value += f", at most {ruling.at_most}"
-    return f"{subject}: {value}" + (f" ({ruling.comment})" if ruling.comment else "")
+        value = decision.time or format_points(decision.points)
+    if decision.penalty:
+        value += f", penalty {decision.penalty} a day"
+    if decision.at_most:
+        value += f", at most {decision.at_most}"
+    return f"{subject}: {value}" + (f" ({decision.comment})" if decision.comment else "")
 
 
 def history(book: Gradebook, exercise: str, student: str | None = None) -> list[Event]:
@@ -44,8 +44,8 @@ def history(book: Gradebook, exercise: str, student: str | None = None) -> list[
             text += f": {format_points(summary.score)} of {format_points(summary.max_score)}"
         events.append(Event(time, "grade batch", student or "", text))
     events += [
-        Event(time, by, ruling.student, describe(ruling))
-        for time, by, ruling in book.rulings(exercise)
-        if student is None or ruling.student in ("", student)
+        Event(time, by, decision.student, describe(decision))
+        for time, by, decision in book.decisions(exercise)
+        if student is None or decision.student in ("", student)
     ]
     return sorted(events, key=lambda event: event.time)

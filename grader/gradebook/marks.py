@@ -1,93 +1,80 @@
 """Final marks: the grading that counts, with the decisions in force."""
 
 from collections import defaultdict
-from pathlib import Path
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from grader.errors import UsageError
+from grader.gradebook.arithmetic import Mark, apply_decisions
 from grader.gradebook.book import Gradebook
 from grader.gradebook.layout import exercise_folder, student_files
-from grader.gradebook.rows import Grading, Ruling, Sheet, Standing
-from grader.gradebook.terms import Settlement, Terms, settle
-from grader.intake.identity import Identity
-from grader.result import Status, format_points
+from grader.gradebook.rows import Decision, Enrolment, Grading
+from grader.result import format_points
 
 
-class Mark(Settlement, kw_only=True):
-    """`score` includes every decision. It is None for a grader fault, which is never a zero."""
-
-    student: str
-    standing: Standing
-    grading: Grading
-    feedback: Path
-
-    @property
-    def identity(self) -> Identity:
-        return self.standing.identity
-
-    @property
-    def status(self) -> Status:
-        return self.grading.summary.status
+def in_force(book: Gradebook, exercise: str) -> dict[tuple[str, str, str], Decision]:
+    latest = {decision.subject: decision for _, _, decision in book.decisions(exercise)}
+    return {subject: decision for subject, decision in latest.items() if not decision.cleared}
 
 
-def in_force(book: Gradebook, exercise: str) -> dict[tuple[str, str, str], Ruling]:
-    latest = {ruling.subject: ruling for _, _, ruling in book.rulings(exercise)}
-    return {subject: ruling for subject, ruling in latest.items() if not ruling.cleared}
-
-
-def carry_rulings(book: Gradebook, exercise: str, old: str, new: str) -> None:
+def carry_decisions(book: Gradebook, exercise: str, old: str, new: str) -> None:
     """Move a student's decisions to their new id. Any that it has already are the later ones."""
-    rulings = in_force(book, exercise)
-    for ruling in rulings.values():
-        if ruling.student == old:
+    decisions = in_force(book, exercise)
+    for decision in decisions.values():
+        if decision.student == old:
             by = f"grade batch ({old} is now {new})"
-            if (moved := replace(ruling, student=new)).subject not in rulings:
-                book.add_ruling(exercise, moved, by)
-            book.add_ruling(exercise, replace(ruling, cleared=True), by)
+            if (moved := replace(decision, student=new)).subject not in decisions:
+                book.add_decision(exercise, moved, by)
+            book.add_decision(exercise, replace(decision, cleared=True), by)
 
 
-class ClassTerms:
-    """Looks up each student's terms without going back to the database."""
+class ClassMarks:
+    """Works out any student's mark for one exercise, without going back to the database."""
 
-    def __init__(self, book: Gradebook, exercise: str, sheet: Sheet) -> None:
+    def __init__(self, book: Gradebook, exercise: str) -> None:
+        infos = book.exercises()
+        info = infos[exercise]
+        self._out, self._folder = book.folder, exercise_folder(exercise, infos)
         self.receipts = book.receipts(exercise)
-        self.concerns: dict[str, list[str]] = defaultdict(list)
-        self._rulings: dict[str, list[Ruling]] = defaultdict(list)
-        rulings = in_force(book, exercise).values()
-        questions = {r.item: r.points for r in rulings if r.kind == "question"}
-        total = round(sheet.points + sum(questions.values()), 9)
-        worth = {"override": sheet.tasks | {"": total}, "written": questions}
-        for ruling in rulings:
+        self._concerns: dict[str, list[str]] = defaultdict(list)
+        self._decisions: dict[str, list[Decision]] = defaultdict(list)
+        decisions = in_force(book, exercise).values()
+        questions = {r.item: r.points for r in decisions if r.kind == "question"}
+        total = round(info.points + sum(questions.values()), 9)
+        worth = {"override": info.tasks | {"": total}, "written": questions}
+        for decision in decisions:
             # The exercise or the question may have changed since the decision was made.
-            most = worth[ruling.kind].get(ruling.item) if ruling.kind in worth else ruling.points
-            what = f"The mark of {format_points(ruling.points)} for {ruling.item or 'the total'}"
+            most = (
+                worth[decision.kind].get(decision.item)
+                if decision.kind in worth
+                else decision.points
+            )
+            what = (
+                f"The mark of {format_points(decision.points)} for {decision.item or 'the total'}"
+            )
             if most is None:
-                self.concerns[ruling.student].append(f"{what} is ignored: that no longer exists.")
+                self._concerns[decision.student].append(
+                    f"{what} is ignored: that no longer exists."
+                )
                 continue
-            if ruling.points > most:
-                self.concerns[ruling.student].append(f"{what} is now above the maximum.")
-            self._rulings[ruling.student].append(ruling)
+            if decision.points > most:
+                self._concerns[decision.student].append(f"{what} is now above the maximum.")
+            self._decisions[decision.student].append(decision)
 
-    def of(self, student: str, work: str) -> Terms:
-        return Terms(self._rulings[""] + self._rulings[student], self.receipts[student, work])
+    def of(self, enrolment: Enrolment, grading: Grading) -> Mark:
+        student = enrolment.identity.student
+        feedback = self._out / student_files(self._folder, student).feedback
+        mark = Mark(enrolment=enrolment, grading=grading, feedback=feedback)
+        decisions = self._decisions[""] + self._decisions[student]
+        apply_decisions(mark, decisions, self.receipts[student, grading.summary.work])
+        mark.concerns += self._concerns[student]
+        return mark
 
 
 def current_marks(book: Gradebook, exercise: str) -> list[Mark]:
     """Everyone who has an outcome so far, in order of id."""
-    sheets = book.exercises()
-    folder = exercise_folder(exercise, sheets)
-    terms = ClassTerms(book, exercise, sheets[exercise])
-    marks = []
-    for student, (standing, grading) in book.standings(exercise).items():
-        settled = settle(grading.summary, terms.of(student, grading.summary.work))
-        settled.concerns += terms.concerns[student]
-        feedback = book.folder / student_files(folder, student).feedback
-        own = asdict(settled)
-        marks.append(
-            Mark(student=student, standing=standing, grading=grading, feedback=feedback, **own)
-        )
-    return marks
+    marks = ClassMarks(book, exercise)
+    return [marks.of(*row) for row in book.enrolments(exercise).values()]
 
 
 def final_marks(book: Gradebook, exercise: str) -> list[Mark]:

@@ -5,8 +5,8 @@ import os
 from collections.abc import Mapping
 
 from grader.errors import GradeError
+from grader.files import inside, write_whole
 from grader.gradebook.book import Gradebook
-from grader.gradebook.snapshot import inside
 
 
 class Outputs:
@@ -37,14 +37,10 @@ class Outputs:
             self._written[path] = (stamp, len(content))
 
     def _replace(self, name: str, content: bytes) -> None:
-        path, draft = inside(self._book.folder, name), self._book.folder / ".draft"
+        path = inside(self._book.folder, name)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(content)
-            draft.replace(path)
+            write_whole(path, content)
         except OSError as error:
-            with contextlib.suppress(OSError):
-                draft.unlink()
             raise GradeError(
                 f"{path} cannot be written: {error.strerror}. The marks so far are in the "
                 "gradebook. Mend that, then run the same command again."

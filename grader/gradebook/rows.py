@@ -5,11 +5,11 @@ from typing import Literal, Self
 
 from msgspec import Struct
 
-from grader.intake.identity import Identity
+from grader.platforms.identity import Identity
 from grader.result import CheckStatus, Record, Status
 
 
-class Sheet(Struct, kw_only=True):
+class ExerciseInfo(Struct, kw_only=True):
     """An exercise as it was last graded."""
 
     title: str
@@ -59,7 +59,7 @@ class Summary(Struct, kw_only=True):
         )
 
 
-class Standing(Struct, kw_only=True):
+class Enrolment(Struct, kw_only=True):
     """What the latest download and roster say about a student."""
 
     identity: Identity
@@ -84,7 +84,7 @@ class Receipt(Struct, frozen=True):
 Kind = Literal["override", "written", "comment", "extension", "received", "question", "deadline"]
 
 
-class Ruling(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One staff decision. It replaces any earlier one of the same kind, student and item."""
 
     kind: Kind

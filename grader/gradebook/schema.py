@@ -1,11 +1,13 @@
 """The gradebook's file format. docs/reference/gradebook.md describes it for other programs."""
 
 import sqlite3
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from grader.errors import UsageError
+from grader.files import replacing
 
-VERSION = 1
 APPLICATION_ID = 0x466D726B  # "Fmrk"
 
 _TABLES = """
@@ -70,21 +72,54 @@ _APPEND_ONLY = "".join(
 )
 
 
+Migration = Callable[[sqlite3.Connection], None]
+# The tables above are format 1. Each step leads to the next format, and a released step never
+# changes. A step must not commit, which rules out `executescript`.
+MIGRATIONS: list[Migration] = []
+
+
 def prepare(database: sqlite3.Connection, path: Path, create: bool) -> None:
-    """Refuse any file but a gradebook that this version understands; fill an empty one."""
-    (application,) = database.execute("PRAGMA application_id").fetchone()
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-        if not create:
-            raise UsageError(f"{path} holds no marks yet. Run `grade batch` first.")
+    """Fill an empty file, bring an older gradebook up to date, and refuse anything else."""
+    is_new = not database.execute("SELECT 1 FROM sqlite_master").fetchone()
+    if is_new and not create:
+        raise UsageError(f"{path} holds no marks yet. Run `grade batch` first.")
+    if is_new:
         database.executescript(
             f"PRAGMA journal_mode = WAL; BEGIN; {_TABLES} {_APPEND_ONLY} "
-            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}; COMMIT;"
+            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1; COMMIT;"
         )
-    elif application != APPLICATION_ID:
+    if database.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
         raise UsageError(f"{path} is another program's database, not a gradebook.")
-    elif version > VERSION:
+    version, newest = _version(database), len(MIGRATIONS) + 1
+    if version > newest:
         raise UsageError(
-            f"{path} has format {version}, from a newer Fairmark; this one reads up to {VERSION}. "
+            f"{path} has format {version}, from a newer Fairmark; this one reads up to {newest}. "
             "Upgrade Fairmark. The gradebook was not changed."
         )
+    if version < newest:
+        _migrate(database, path, keep_copy=not is_new)
+
+
+def _version(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(database: sqlite3.Connection, path: Path, keep_copy: bool) -> None:
+    """All the steps or none. The write lock comes first, so the copy is of what is migrated."""
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        version = _version(database)  # another command may have migrated it meanwhile
+        if steps := MIGRATIONS[version - 1 :]:
+            if keep_copy:
+                _copy(path, path.with_suffix(f".format{version}.sqlite"))
+            for step in steps:
+                step(database)
+            database.execute(f"PRAGMA user_version = {version + len(steps)}")
+
+
+def _copy(path: Path, target: Path) -> None:
+    """Through SQLite, because the latest outcomes may still be in its log."""
+    with replacing(target) as draft:
+        draft.touch(path.stat().st_mode)
+        with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(draft)) as copy:
+            source.backup(copy)

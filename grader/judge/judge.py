@@ -1,25 +1,26 @@
 """Grades submissions to one exercise."""
 
-import traceback
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from fractions import Fraction
 
 from grader.checks.failure import InvalidCredit
 from grader.course import Exercise
 from grader.course.layout import OPEN_SEED
-from grader.course.modules import course_error, forget_modules, workplace_of
-from grader.intake.choice import choose, files_beside
-from grader.intake.document import Document
-from grader.intake.submission import Submission
-from grader.judge.answers import Answers, LiveAnswers, RecordedAnswers
-from grader.judge.confined import ConfinedSession
+from grader.course.modules import course_error, forget_modules
+from grader.judge.answers.base import Answers
+from grader.judge.answers.live import LiveAnswers
+from grader.judge.answers.recorded import RecordedAnswers
+from grader.judge.fault import fault
 from grader.judge.marking import Marking
-from grader.judge.program import Program
-from grader.judge.session import Session
-from grader.judge.suite import PUBLIC_SEED, collect
-from grader.result import Note, Record, Result, StaffView, Status, exact
-from grader.sandbox.nursery import Nursery
+from grader.judge.running.confined import ConfinedSession
+from grader.judge.running.session import Session
+from grader.judge.running.suite import PUBLIC_SEED, collect
+from grader.result import Note, Record, Result, Status, exact
+from grader.sandbox.control.launcher import Launcher
+from grader.submission.choice import choose, files_beside
+from grader.submission.document import Document
+from grader.submission.files import Submission
+from grader.submission.program import Program
 
 MOST_NOTES = 20
 
@@ -37,12 +38,14 @@ class Judge:
         self.answers: Answers = (LiveAnswers if exercise.has_solutions else RecordedAnswers)(
             exercise
         )
-        self._data = {name: path.read_bytes() for name, path in exercise.data_files().items()}
+        self._data = exercise.read_data()
 
-    def grade(self, submission: Submission, nursery: Nursery, must_confine: bool = False) -> Record:
+    def grade(
+        self, submission: Submission, launcher: Launcher, must_confine: bool = False
+    ) -> Record:
         """Whatever goes wrong on our side becomes a grader fault, never a zero."""
         try:
-            record = self._grade(submission, nursery, must_confine)
+            record = self._grade(submission, launcher, must_confine)
         except Exception as error:
             if isinstance(error, InvalidCredit):
                 error = course_error(self.exercise, error, self.exercise.public_checks)
@@ -50,14 +53,15 @@ class Judge:
         record.result.notes[:0] = [Note(message=note) for note in submission.notes]
         return record
 
-    def _grade(self, submission: Submission, nursery: Nursery, must_confine: bool) -> Record:
+    def _grade(self, submission: Submission, launcher: Launcher, must_confine: bool) -> Record:
         choice = choose(submission, self.exercise)
         if not choice.documents:
             return Record(result=self._result(submission.student, choice.status, choice.message))
         records = []
         for document in choice.documents:
             files = files_beside(submission, document)
-            with self.open(document, files, nursery, must_confine) as session:
+            with self.open(document, files, launcher, must_confine) as session:
+                session.load()
                 records.append(self.mark(session, submission.student, document))
         best = max(records, key=lambda record: record.result.score or 0)
         remarks = list(choice.passed_over)
@@ -68,17 +72,18 @@ class Judge:
         best.result.notes[:0] = [Note(message=remark) for remark in remarks]
         return best
 
-    @contextmanager
     def open(
-        self, document: Document, files: dict[str, bytes], nursery: Nursery, must_confine: bool
-    ) -> Iterator[Session]:
-        """The document, loaded in the sandbox beside these files and the exercise's data."""
-        program = Program(document)
-        session = ConfinedSession(nursery, self.exercise, program, self._data | files, must_confine)
-        session.workplace = workplace_of(self.exercise)
-        with closing(session):
-            session.load()
-            yield session
+        self,
+        document: Document,
+        files: dict[str, bytes],
+        launcher: Launcher,
+        must_confine: bool = False,
+    ) -> closing[ConfinedSession]:
+        """The document in the sandbox, beside these files and the exercise's data."""
+        files = self._data | files
+        return closing(
+            ConfinedSession(launcher, self.exercise, Program(document), files, must_confine)
+        )
 
     def mark(self, session: Session, student: str, document: Document | None = None) -> Record:
         """Marks a solution that is ready for calls."""
@@ -115,18 +120,3 @@ class Judge:
             public_only=self.public_only,
             hidden_points=float(total - graded),
         )
-
-
-def fault(exercise: Exercise, student: str, error: BaseException) -> Record:
-    """The cause goes to staff alone: an exception in a hidden check can quote its inputs."""
-    result = Result(
-        exercise=exercise.name,
-        student=student,
-        status=Status.GRADER_FAULT,
-        score=None,
-        max_score=exercise.points,
-        message="The grader or the course has a fault. This is not a mark, and not your mistake.",
-    )
-    expected = hasattr(error, "exit_code")
-    cause = str(error) if expected else "".join(traceback.format_exception(error))
-    return Record(result=result, staff=StaffView(fault=cause))

@@ -11,13 +11,13 @@ from itertools import takewhile
 from typing import Any
 
 from grader.errors import GradeError
-from grader.judge.answers import Answers
-from grader.judge.diagnosis import BROKEN_HELPER, Finding, blame_helpers, diagnose
-from grader.judge.halts import Halt
-from grader.judge.outcome import Outcome, run_check, without_definition
-from grader.judge.session import Session
-from grader.judge.suite import PUBLIC_SEED, CheckItem
+from grader.judge.answers.base import Answers
+from grader.judge.diagnosis.diagnose import BROKEN_HELPER, Finding, blame_helpers, diagnose
+from grader.judge.running.outcome import Outcome, run_check, without_definition
+from grader.judge.running.session import Session
+from grader.judge.running.suite import PUBLIC_SEED, CheckItem
 from grader.result import CheckStatus, Picture, Task
+from grader.sandbox.control.halts import Halt
 
 MOST_HALTS = 3  # in one task; its remaining checks are then not run
 AFTER_TIMEOUT = 1 / 8  # of the time limit; a right answer needs under a tenth
@@ -48,6 +48,14 @@ class TaskMarks:
 
     def has(self, *statuses: CheckStatus) -> bool:
         return any(outcome.status in statuses for outcome in self.outcomes.values())
+
+    def void_if_forbidden(self) -> None:
+        """One forbidden call costs the whole task."""
+        if culprit := next((o for o in self.failures if o.status is CheckStatus.FORBIDDEN), None):
+            self.finding = Finding(examined=True)
+            for key, outcome in self.outcomes.items():
+                if outcome.status is not CheckStatus.FORBIDDEN:
+                    self.outcomes[key] = Outcome(outcome.check, culprit.status, culprit.message)
 
 
 def _total(outcomes: list[Outcome]) -> Fraction:
@@ -141,28 +149,28 @@ class Marking:
         if self._answers.helper_fell_short():  # a handout knows only the usual calls
             marks.served = dict.fromkeys(marks.served)
             outcomes = self._run(marks, checks, marks.served)
-        called = self._session.helpers_called
-        marks.broken_helpers |= called
-        all_passed = all(outcome.passed for outcome in outcomes)
-        if called and not all(marks.served[name] for name in called):
-            marks.finding = blame_helpers(sorted(called), certain=False)
-        elif called and self._exercise.rules.follow_through and all_passed:
-            marks.followed_through = True
-        elif called:
-            unaided = self._run(marks, checks, {})
-            if self._exercise.rules.follow_through and _total(outcomes) >= _total(unaided):
-                marks.followed_through = True
+        if called := sorted(self._session.helpers_called):
+            marks.broken_helpers.update(called)
+            if all(marks.served[name] for name in called):
+                outcomes = self._follow_through(marks, checks, outcomes, called)
             else:
-                outcomes = unaided
-                blamed_so_far = not marks.failures or marks.finding.id == BROKEN_HELPER
-                own_fault = not (all_passed and blamed_so_far)
-                marks.finding = Finding() if own_fault else blame_helpers(sorted(called), True)
+                marks.finding = blame_helpers(called, certain=False)
         marks.outcomes |= {outcome.check.id: outcome for outcome in outcomes}
-        if culprit := next((o for o in marks.failures if o.status is CheckStatus.FORBIDDEN), None):
-            marks.finding = Finding(examined=True)
-            for key, outcome in marks.outcomes.items():
-                if outcome.status is not CheckStatus.FORBIDDEN:
-                    marks.outcomes[key] = Outcome(outcome.check, culprit.status, culprit.message)
+        marks.void_if_forbidden()
+
+    def _follow_through(
+        self, marks: TaskMarks, checks: list[CheckItem], aided: list[Outcome], helpers: list[str]
+    ) -> list[Outcome]:
+        """The outcomes that count: those with right helpers, or those with the student's own."""
+        is_allowed = self._exercise.rules.follow_through
+        is_right = all(outcome.passed for outcome in aided)
+        unaided = [] if is_allowed and is_right else self._run(marks, checks, {})
+        if is_allowed and _total(aided) >= _total(unaided):
+            marks.followed_through = True
+            return aided
+        only_helpers_fail = is_right and (not marks.failures or marks.finding.id == BROKEN_HELPER)
+        marks.finding = blame_helpers(helpers, certain=True) if only_helpers_fail else Finding()
+        return unaided
 
     def _run(self, marks: TaskMarks, checks: list[CheckItem], helpers: Helpers) -> list[Outcome]:
         self._session.serve(helpers)
@@ -186,7 +194,7 @@ class Marking:
             return Outcome(check, CheckStatus.NOT_ATTEMPTED, "This is not written yet.")
         outcome = run_check(check, self._session, self._answers.reference, seed, share)
         if outcome.status in (CheckStatus.FAILED, CheckStatus.ERROR):
-            self._answers.vouch_for(check, seed)
+            self._answers.require_reference_passes(check, seed)
         return outcome
 
     def _void_if_memorised(self, marks: TaskMarks, hidden: list[CheckItem]) -> None:
@@ -212,8 +220,9 @@ class Marking:
     def _diagnose(self, marks: TaskMarks, quote: bool) -> None:
         if marks.failures and marks.finding.id != BROKEN_HELPER:
             self._session.serve(marks.served)
+            probes, known = self._answers.probes(marks.name), self._answers.catalogue
             marks.finding = diagnose(
-                marks.name, marks.failures, self._session, self._answers, quote
+                marks.name, marks.failures, self._session, probes, known, quote
             )
             if self._answers.helper_fell_short():
                 marks.finding = Finding(examined=True)

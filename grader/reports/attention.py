@@ -2,8 +2,8 @@
 
 from enum import StrEnum
 
-from grader.gradebook.marks import Mark
-from grader.gradebook.rows import Sheet
+from grader.gradebook.arithmetic import Mark
+from grader.gradebook.rows import ExerciseInfo
 from grader.result import Status
 
 LOW_SHARE = 0.5
@@ -23,7 +23,7 @@ class Reason(StrEnum):
     LOW = "Below half marks"
 
 
-def reasons_for(mark: Mark, sheet: Sheet) -> dict[Reason, str]:
+def reasons_for(mark: Mark, info: ExerciseInfo) -> dict[Reason, str]:
     """Each with its particulars, which may be none. An overridden total has had attention."""
     summary, found = mark.grading.summary, {}
     if not mark.overridden:
@@ -39,10 +39,10 @@ def reasons_for(mark: Mark, sheet: Sheet) -> dict[Reason, str]:
             found[Reason.UNTOUCHED] = ""
         elif (summary.score or 0) < LOW_SHARE * summary.max_score:
             found[Reason.LOW] = ""
-    if doubts := [*mark.standing.remarks, *summary.ambiguities, *mark.concerns]:
+    if doubts := [*mark.enrolment.remarks, *summary.ambiguities, *mark.concerns]:
         found[Reason.DOUBT] = " ".join(dict.fromkeys(doubts))
-    if mark.standing.absent:
-        stale = summary.basis != sheet.basis
+    if mark.enrolment.absent:
+        stale = summary.basis != info.basis
         found[Reason.ABSENT] = "The earlier mark is kept" + (
             ", though the exercise or the grader has changed since." if stale else "."
         )

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup, escape
 
+from grader.gradebook.arithmetic import Mark
 from grader.gradebook.book import Gradebook
 from grader.gradebook.history import describe, history
-from grader.gradebook.marks import Mark, in_force
-from grader.gradebook.rows import Sheet
+from grader.gradebook.marks import in_force
+from grader.gradebook.rows import ExerciseInfo
 from grader.locations import TEMPLATES
 from grader.reports.attention import Reason, reasons_for
 from grader.reports.insights import Insights, Likeness, distribution
@@ -20,7 +21,7 @@ from grader.reports.templating import render
 from grader.result import Status, format_points
 
 
-class Figures(NamedTuple):
+class ClassStatistics(NamedTuple):
     """`marked` are those whose score says something about their work."""
 
     marked: list[Mark]
@@ -30,7 +31,7 @@ class Figures(NamedTuple):
     maximum: float
 
     @classmethod
-    def of(cls, sheet: Sheet, marks: list[Mark]) -> "Figures":
+    def of(cls, info: ExerciseInfo, marks: list[Mark]) -> "ClassStatistics":
         marked = [mark for mark in marks if mark.status is Status.GRADED or mark.overridden]
         scores = [mark.score or 0 for mark in marked] or [0]
         return cls(
@@ -38,30 +39,30 @@ class Figures(NamedTuple):
             Counter(mark.status for mark in marks),
             round(statistics.fmean(scores), 2),
             statistics.median(scores),
-            max((mark.max_score for mark in marks), default=sheet.points),
+            max((mark.max_score for mark in marks), default=info.points),
         )
 
 
 def render_report(book: Gradebook, name: str, marks: list[Mark], alike: list[Likeness]) -> bytes:
-    sheet = book.exercises()[name]
-    insights = Insights(sheet.tasks)
+    info = book.exercises()[name]
+    insights = Insights(info.tasks)
     attention: dict[Reason, list[tuple[Mark, str]]] = {reason: [] for reason in Reason}
     rows = []
     for mark in marks:
         result = book.result(mark.grading.id)
         insights.add(result, mark.grading.summary.behaviours)
-        reasons = reasons_for(mark, sheet)
+        reasons = reasons_for(mark, info)
         for reason, detail in reasons.items():
             attention[reason].append((mark, detail))
         notes = [task.diagnosis.id for task in result.tasks if task.diagnosis]
-        notes += [decision.title for decision in mark.decisions]
-        rows.append(_row(mark, sheet, [*dict.fromkeys(notes)], bool(reasons)))
-    figures = Figures.of(sheet, marks)
+        notes += [decision.title for decision in mark.adjustments]
+        rows.append(_row(mark, info, [*dict.fromkeys(notes)], bool(reasons)))
+    figures = ClassStatistics.of(info, marks)
     script = (TEMPLATES / "class" / "table.js").read_text(encoding="utf-8")
     return render(
         "class/report.html",
         name=name,
-        sheet=sheet,
+        info=info,
         figures=figures,
         counts=distribution(figures.marked),
         attention={reason: found for reason, found in attention.items() if found},
@@ -78,22 +79,22 @@ def render_report(book: Gradebook, name: str, marks: list[Mark], alike: list[Lik
     ).encode()
 
 
-def render_overview(sheets: dict[str, Sheet], marks: dict[str, list[Mark]]) -> bytes:
+def render_overview(infos: dict[str, ExerciseInfo], marks: dict[str, list[Mark]]) -> bytes:
     """The front page of a folder that holds several exercises."""
     exercises = [
         {
             "name": name,
-            "sheet": sheet,
-            "figures": Figures.of(sheet, marks[name]),
-            "needing": sum(bool(reasons_for(mark, sheet)) for mark in marks[name]),
+            "info": info,
+            "figures": ClassStatistics.of(info, marks[name]),
+            "needing": sum(bool(reasons_for(mark, info)) for mark in marks[name]),
         }
-        for name, sheet in sheets.items()
+        for name, info in infos.items()
     ]
     return render("class/overview.html", exercises=exercises).encode()
 
 
-def _row(mark: Mark, sheet: Sheet, notes: list[str], flagged: bool) -> dict[str, Any]:
-    scores = [mark.score, *map(mark.grading.summary.tasks.get, sheet.tasks)]
+def _row(mark: Mark, info: ExerciseInfo, notes: list[str], flagged: bool) -> dict[str, Any]:
+    scores = [mark.score, *map(mark.grading.summary.tasks.get, info.tasks)]
     return {
         "student": mark.student,
         "name": mark.identity.name,

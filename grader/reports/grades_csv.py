@@ -1,8 +1,8 @@
 """`grades.csv`: a row for each student."""
 
-from grader.gradebook.marks import Mark
-from grader.gradebook.rows import Sheet
-from grader.intake.spreadsheet import Value, csv_bytes
+from grader.gradebook.arithmetic import Mark
+from grader.gradebook.rows import ExerciseInfo
+from grader.platforms.spreadsheet import Value, csv_bytes
 from grader.reports.attention import Reason, reasons_for
 from grader.result import exact
 
@@ -11,9 +11,9 @@ _EVIDENT = (Reason.LOW, Reason.MISSING)
 _OWN = ("student", "name", "status", "score", "max_score", "staff_change", "days_late", "notes")
 
 
-def exercise_csv(sheet: Sheet, marks: list[Mark]) -> bytes:
+def exercise_csv(info: ExerciseInfo, marks: list[Mark]) -> bytes:
     """The tasks' columns and `staff_change` add up to `score`."""
-    tasks = [f"{task} (task)" if task in _OWN else task for task in sheet.tasks]
+    tasks = [f"{task} (task)" if task in _OWN else task for task in info.tasks]
     rows: list[list[Value]] = [[*_OWN[:5], *tasks, *_OWN[5:]]]
     for mark in marks:
         summary = mark.grading.summary
@@ -21,13 +21,13 @@ def exercise_csv(sheet: Sheet, marks: list[Mark]) -> bytes:
         change = float(exact(mark.score or 0) - exact(summary.score or 0))
         notes = [
             f"{reason}: {detail}" if detail else reason
-            for reason, detail in reasons_for(mark, sheet).items()
+            for reason, detail in reasons_for(mark, info).items()
             if detail or reason not in _EVIDENT
         ]
         rows.append(
             [
                 *(mark.student, mark.identity.name, mark.status, mark.score, mark.max_score),
-                *(summary.tasks.get(task, lacking) for task in sheet.tasks),
+                *(summary.tasks.get(task, lacking) for task in info.tasks),
                 *(None if mark.score is None else change, mark.days_late, " | ".join(notes)),
             ]
         )

@@ -25,18 +25,6 @@ _CLASSES = (
 )
 
 
-def _with_short_names(rule: Any) -> Any:
-    if isinstance(rule, tuple) and isinstance(rule[0], str):
-        return (rule[0].replace(PythonLexer.uni_name, r"[^\W\d]\w*"), *rule[1:])
-    return rule
-
-
-class _Lexer(PythonLexer):
-    """Pygments lists every letter that a name may hold, which doubles its time to start."""
-
-    tokens = {state: [*map(_with_short_names, r)] for state, r in PythonLexer.tokens.items()}
-
-
 def highlighted_lines(source: str, room: int = MOST_COLOURED) -> list[str]:
     """Escaped HTML for each line of the source. No tag spans two lines."""
     found: list[str] = []
@@ -66,7 +54,7 @@ def _pieces(lines: list[str]) -> Iterator[list[str]]:
 @lru_cache(maxsize=8192)
 def _highlighted(piece: str) -> list[str]:
     runs: list[list[str]] = [["", ""]]
-    for _, token, text in _Lexer().get_tokens_unprocessed(piece):
+    for _, token, text in PythonLexer().get_tokens_unprocessed(piece):
         if _class_of(token) == runs[-1][0]:
             runs[-1][1] += text
         else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from grader.gradebook.marks import Mark
+from grader.gradebook.arithmetic import Mark
 from grader.result import CheckStatus, Diagnosis, Result
 
 BINS = 10

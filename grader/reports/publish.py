@@ -6,84 +6,104 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course import Exercise
-from grader.digest import digest, looks_digest
+from grader.course import Course, Exercise
+from grader.digest import digest, pages_digest
+from grader.files import write_tree
+from grader.gradebook.arithmetic import Mark
 from grader.gradebook.book import Gradebook
 from grader.gradebook.layout import exercise_folder, student_files
-from grader.gradebook.marks import Mark, current_marks
+from grader.gradebook.marks import current_marks
 from grader.gradebook.outputs import Outputs
-from grader.gradebook.snapshot import unpack_course
 from grader.reports.insights import Likeness
-from grader.reports.student_files import render_files, stamp_of
 
 
 def publish(book: Gradebook, outputs: Outputs) -> dict[str, list[Mark]]:
     """Returns each exercise's marks."""
-    sheets = book.exercises()
+    infos = book.exercises()
     marks, stamps = {}, []
-    for name in sheets:
-        with _Edition(book, outputs, name) as edition:
-            stamps.append(edition.publish())
-            marks[name] = edition.marks
-    if len(sheets) > 1 and not outputs.keep(digest(stamps), "grades.csv", "index.html"):
+    for name in infos:
+        marks[name] = current_marks(book, name)
+        with ExercisePages(book, outputs, name) as pages:
+            stamps.append(pages.write_class(marks[name]))
+    if len(infos) > 1 and not outputs.keep(digest(stamps), "grades.csv", "index.html"):
         from grader.reports.class_report import render_overview
         from grader.reports.grades_csv import course_csv
 
-        files = {"grades.csv": course_csv(marks), "index.html": render_overview(sheets, marks)}
+        files = {"grades.csv": course_csv(marks), "index.html": render_overview(infos, marks)}
         outputs.write(digest(stamps), files)
     outputs.sweep()
     book.commit()
     return marks
 
 
-class _Edition(ExitStack):
-    """One exercise's files. What draws them is imported only if one has to be drawn."""
+class ExercisePages(ExitStack):
+    """Writes one exercise's files. What draws them is imported only if one has to be drawn."""
 
-    def __init__(self, book: Gradebook, outputs: Outputs, name: str) -> None:
+    def __init__(
+        self, book: Gradebook, outputs: Outputs, name: str, exercise: Exercise | None = None
+    ) -> None:
         super().__init__()
+        if exercise:
+            self.exercise = exercise
         self.book, self.outputs, self.name = book, outputs, name
-        sheets = book.exercises()
-        self.sheet, self.folder = sheets[name], exercise_folder(name, sheets)
-        self.marks = current_marks(book, name)
+        infos = book.exercises()
+        self.info, self.folder = infos[name], exercise_folder(name, infos)
 
     @cached_property
     def exercise(self) -> Exercise:
+        """Without the course at hand, from the files of it that the gradebook keeps."""
         from tempfile import TemporaryDirectory
 
         folder = Path(self.enter_context(TemporaryDirectory(prefix="fairmark-report-")))
-        return unpack_course(self.book.snapshot(self.name), folder).exercise(self.name)
+        return Course(write_tree(folder, self.book.snapshot(self.name))).exercise(self.name)
 
-    def publish(self) -> str:
+    def write_student(self, mark: Mark) -> None:
+        """Their Result, their page, and the staff's view of it."""
+        paths = student_files(self.folder, mark.student)
+        stamp = digest(
+            pages_digest(), mark.grading.id, mark.score, mark.max_score, mark.adjustments
+        )
+        if self.outputs.keep(stamp, *paths):
+            return
+        from grader.reports.page import render_page
+
+        record = self.book.record(mark.grading.id)
+        result = record.result
+        if result.score is None and mark.score is not None:
+            result.message = "The grader could not mark this, so staff have set the mark."
+        result.score, result.max_score = mark.score, mark.max_score
+        result.decisions = mark.adjustments
+        pages = (render_page(record, self.exercise, staff=s).encode() for s in (False, True))
+        self.outputs.write(stamp, dict(zip(paths, (result.to_json(), *pages), strict=True)))
+
+    def write_class(self, marks: list[Mark]) -> str:
         """Returns a stamp of all that the class's own files show."""
-        for mark in self.marks:
-            paths, stamp = student_files(self.folder, mark.student), stamp_of(mark.grading.id, mark)
-            if not self.outputs.keep(stamp, *paths):
-                contents = render_files(self.book.record(mark.grading.id), self.exercise, mark)
-                self.outputs.write(stamp, dict(zip(paths, contents, strict=True)))
+        for mark in marks:
+            self.write_student(mark)
         rows = [
-            (m.identity, m.standing.remarks, m.standing.absent, m.grading.id)
-            + (m.score, m.decisions, m.concerns, m.untimed)
-            for m in self.marks
+            (m.identity, m.enrolment.remarks, m.enrolment.absent, m.grading.id)
+            + (m.score, m.adjustments, m.concerns, m.untimed)
+            for m in marks
         ]
-        stamp = digest(looks_digest(), self.sheet, rows, self.book.rulings(self.name))
+        stamp = digest(pages_digest(), self.info, rows, self.book.decisions(self.name))
         table, report = f"{self.folder}grades.csv", f"{self.folder}index.html"
         if not self.outputs.keep(stamp, table):
             from grader.reports.grades_csv import exercise_csv
 
-            self.outputs.write(stamp, {table: exercise_csv(self.sheet, self.marks)})
-        alike = self._alike()
+            self.outputs.write(stamp, {table: exercise_csv(self.info, marks)})
+        alike = self._alike(marks)
         if not self.outputs.keep(stamp, report):
             from grader.reports.class_report import render_report
 
-            page = render_report(self.book, self.name, self.marks, alike)
+            page = render_report(self.book, self.name, marks, alike)
             self.outputs.write(stamp, {report: page})
         return stamp
 
-    def _alike(self) -> list[Likeness]:
+    def _alike(self, marks: list[Mark]) -> list[Likeness]:
         """Decisions do not touch this, so the list is kept in a file of its own."""
-        gradings = {mark.student: mark.grading.id for mark in self.marks}
-        uploads = {mark.student: mark.identity.folder for mark in self.marks}
-        stamp = digest(looks_digest(), self.sheet.basis, gradings, uploads)
+        gradings = {mark.student: mark.grading.id for mark in marks}
+        uploads = {mark.student: mark.identity.folder for mark in marks}
+        stamp = digest(pages_digest(), self.info.basis, gradings, uploads)
         listing = f"{self.folder}staff/similar/pairs.json"
         if self.outputs.keep(stamp, listing):
             text = (self.book.folder / listing).read_bytes()
@@ -100,7 +120,7 @@ class _Edition(ExitStack):
                 continue  # teammates
             sides = [gradings[student] for student in (pair.first, pair.second) if student]
             page = f"staff/similar/{digest(pair.first, pair.second)[:16]}.html"
-            own = digest(looks_digest(), self.sheet.basis, sides, pair)
+            own = digest(pages_digest(), self.info.basis, sides, pair)
             if not self.outputs.keep(own, self.folder + page):
                 first, *second = (self.book.record(side).cells for side in sides)
                 content = render_pair(pair, self.exercise, first, second[0] if second else None)

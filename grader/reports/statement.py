@@ -1,6 +1,5 @@
 """An exercise's statement as HTML. Rendering is slow to import, so its output is kept on disk."""
 
-import hashlib
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,21 +13,23 @@ from markupsafe import Markup
 
 from grader.course import Exercise
 from grader.course.statement import sections
+from grader.digest import digest
 from grader.errors import CourseError
+from grader.files import write_whole
 from grader.locations import cache_folder
 from grader.reports.listing import data_uri
 
 
 @dataclass
-class Statement:
+class RenderedStatement:
     general: Markup  # the sections that name no task
     tasks: dict[str, Markup]
 
 
 @lru_cache(maxsize=32)
-def rendered_statement(exercise: Exercise) -> Statement:
+def rendered_statement(exercise: Exercise) -> RenderedStatement:
     """Empty if the statement cannot be read, since feedback is still worth having without it."""
-    statement = Statement(Markup(), dict.fromkeys(exercise.tasks, Markup()))
+    statement = RenderedStatement(Markup(), dict.fromkeys(exercise.tasks, Markup()))
     with suppress(CourseError):
         found = sections(exercise)
         for section, html in zip(found, _as_html([s.text for s in found]), strict=True):
@@ -42,16 +43,14 @@ def rendered_statement(exercise: Exercise) -> Statement:
 
 def _as_html(texts: list[str]) -> list[str]:
     renderer = Path(__file__).with_name("markdown.py").read_bytes()
-    digest = hashlib.sha256(renderer + msgspec.json.encode(texts)).hexdigest()
-    path = cache_folder() / "statements" / f"{digest}.json"
+    path = cache_folder() / "statements" / f"{digest(renderer, texts)}.json"
     with suppress(OSError, msgspec.MsgspecError):  # a half-written file does not decode
         return msgspec.json.decode(path.read_bytes(), type=list[str])
     from grader.reports.markdown import to_html
 
     pages = [to_html(text) for text in texts]
     with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(msgspec.json.encode(pages))
+        write_whole(path, msgspec.json.encode(pages))
     return pages
 
 

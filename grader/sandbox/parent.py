@@ -11,19 +11,28 @@ from typing import NoReturn
 
 import msgspec
 
-from grader.sandbox import habitat, janitor
-from grader.sandbox.confinement import Confinement
-from grader.sandbox.delegation import Tripwire
-from grader.sandbox.orders import IMPORTED_ON_FIRST_USE, PRELOADABLE, Preload, Reap, Setup, Spawn
-from grader.sandbox.worker import Worker
+from grader.sandbox.child import environment
+from grader.sandbox.child.forbidden.watch import ForbiddenWatch
+from grader.sandbox.child.main import Child
+from grader.sandbox.confine.guards import Confinement
+from grader.sandbox.control import cleanup
+from grader.sandbox.protocol.orders import (
+    IMPORTED_ON_FIRST_USE,
+    PRELOADABLE,
+    ParentSettings,
+    Preload,
+    Reap,
+    Spawn,
+)
 
 
 class Parent:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: ParentSettings) -> None:
         self.setup = setup
-        self.tripwire = Tripwire(setup.forbidden)
-        self.tripwire.install()
-        habitat.furnish()
+        self.watch = ForbiddenWatch(setup.forbidden)
+        self._lasting = contextlib.ExitStack()
+        self._lasting.enter_context(self.watch.installed())
+        environment.adjust_libraries()
         self.confinement = Confinement(setup)
         self.children: set[int] = set()
 
@@ -36,7 +45,7 @@ class Parent:
                         importlib.import_module(module)
         gc.freeze()  # a collection in a child would otherwise copy every page of the libraries
 
-    def become_worker(self, order: Spawn, incoming: int, outgoing: int) -> NoReturn:
+    def become_child(self, order: Spawn, incoming: int, outgoing: int) -> NoReturn:
         try:
             silence = os.open(os.devnull, os.O_RDWR)
             applied = self.confinement.apply(order, keep={incoming, outgoing, silence})
@@ -47,7 +56,7 @@ class Parent:
                 vars(tempfile)["tempdir"] = None
             sys.dont_write_bytecode = True
             gc.enable()
-            Worker(incoming, outgoing, self.tripwire, order.result_mb * 2**20).serve(applied)
+            Child(incoming, outgoing, self.watch, order.result_mb * 2**20).serve(applied)
         except BaseException as error:
             os.write(2, f"{type(error).__name__}: {error}\n".encode())
         finally:
@@ -69,7 +78,7 @@ class Parent:
                     if not pid:
                         control.close()
                         os.setsid()
-                        self.become_worker(order, descriptors[0], descriptors[0])
+                        self.become_child(order, descriptors[0], descriptors[0])
                     os.close(descriptors[0])
                     self.children.add(pid)
                     control.send(b"%d" % pid)
@@ -80,20 +89,21 @@ class Parent:
         if pid not in self.children:  # the child of an earlier parent, with which it died
             return 0
         self.children.remove(pid)
-        janitor.kill(pid)
+        cleanup.kill(pid)
         status = os.waitpid(pid, 0)[1]
         self.confinement.clear_out(pid)
         return os.waitstatus_to_exitcode(status)
 
 
 def main(setup_json: str, spawn_json: str = "", preload_json: str = "") -> NoReturn:
-    """With an order, become that one worker on the standard streams; else fork on request."""
-    parent = Parent(msgspec.json.decode(setup_json, type=Setup))
+    """With an order, become that one child on the standard streams; else fork on request."""
+    gc.disable()  # nothing that is imported here becomes garbage
+    parent = Parent(msgspec.json.decode(setup_json, type=ParentSettings))
     if spawn_json:
         incoming, outgoing = os.dup(0), os.dup(1)
         os.dup2(2, 1)  # a library may print as it is imported
         parent.preload(msgspec.json.decode(preload_json, type=Preload).modules)
-        parent.become_worker(msgspec.json.decode(spawn_json, type=Spawn), incoming, outgoing)
+        parent.become_child(msgspec.json.decode(spawn_json, type=Spawn), incoming, outgoing)
     parent.preload(["numpy"])
     try:
         with contextlib.suppress(ConnectionError):
@@ -101,5 +111,5 @@ def main(setup_json: str, spawn_json: str = "", preload_json: str = "") -> NoRet
     finally:
         for pid in list(parent.children):
             parent.reap(pid)
-        janitor.remove(parent.setup.scratch_root)
+        cleanup.remove(parent.setup.scratch_root)
     os._exit(0)

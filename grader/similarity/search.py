@@ -13,10 +13,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.course import Exercise
-from grader.intake.document import read_document
 from grader.result import Cell
 from grader.similarity.fingerprint import Fingerprint, fingerprint, grams, hashes_of
 from grader.similarity.tokens import passages
+from grader.submission.document import read_document
 
 MOST_HOLDERS = 50  # code that more students write is common, however large the class
 MOST_PARTNERS = 3  # listed for one student, so that a ring does not list every pair in it

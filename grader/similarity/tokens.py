@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from grader.intake import syntax
 from grader.result import Cell
+from grader.submission import syntax
 
 _BUILTINS = frozenset(vars(builtins))
 _IGNORED_FIELDS = {"ctx", "annotation", "returns", "type_comment", "type_params"}

@@ -8,7 +8,7 @@ from support import ROOT, grade_source, run_grade, tasks_of, write_files
 from grader.authoring.new import scaffold
 from grader.authoring.verify import Verification
 from grader.course import Course
-from grader.judge.panel import Panel
+from grader.judge.grader import Grader
 
 GUIDE = (ROOT / "docs" / "author.md").read_text(encoding="utf-8")
 EXAMPLE = ROOT / "examples" / "pandas-course"
@@ -24,10 +24,10 @@ def test_three_tasks_take_under_sixty_lines(tmp_path):
     files = dict(re.findall(r"^`(\S+/\S+)`\n\n```\w+\n(.*?)^```", GUIDE, re.MULTILINE | re.DOTALL))
     assert files.keys() == scaffold("scaling").keys()
     assert sum(text.count("\n") for text in files.values()) < 60
-    with Panel(Course(write_files(tmp_path, files))) as panel:
-        exercise = panel.course.exercise("scaling")
+    with Grader(Course(write_files(tmp_path, files))) as grader:
+        exercise = grader.course.exercise("scaling")
         assert len(exercise.tasks) == 3
-        assert Verification(panel, exercise, 2).run(with_kernel=False).problems == []
+        assert Verification(grader, exercise, 2).run(with_kernel=False).problems == []
 
 
 def test_the_other_kinds_of_check_tell_right_from_wrong(tmp_path):
@@ -49,9 +49,9 @@ def test_the_other_kinds_of_check_tell_right_from_wrong(tmp_path):
     wrong = wrong.replace("2 * w", "w").replace(
         '("trips.csv")', '("trips.csv").eval("late = 1 - late")'
     )
-    with Panel(Course(write_files(tmp_path, files))) as panel:
-        assert grade_source(panel, "buses", right).result.score == len(tasks) == 6
-        record = grade_source(panel, "buses", wrong)
+    with Grader(Course(write_files(tmp_path, files))) as grader:
+        assert grade_source(grader, "buses", right).result.score == len(tasks) == 6
+        record = grade_source(grader, "buses", wrong)
     assert {check.status for t in tasks_of(record).values() for check in t.checks} == {"failed"}
 
 

@@ -6,7 +6,7 @@ from grader.authoring.verify import Verification
 from grader.cli.root import COMMANDS
 from grader.course import Course
 from grader.errors import UsageError
-from grader.judge.panel import Panel
+from grader.judge.grader import Grader
 
 
 @pytest.fixture
@@ -16,8 +16,8 @@ def course(tmp_path):
 
 def test_the_scaffold_verifies(course):
     assert run_grade("new", "week_1", cwd=course.root).returncode == 0
-    with Panel(course) as panel:
-        verdict = Verification(panel, course.exercise("week_1"), 2).run(with_kernel=False)
+    with Grader(course) as grader:
+        verdict = Verification(grader, course.exercise("week_1"), 2).run(with_kernel=False)
     assert verdict.problems == []
 
 

@@ -5,15 +5,15 @@ from support import run_grade
 from toy import RIGHT, toy_course
 
 from grader.authoring.verify import Verification
-from grader.judge.panel import Panel
+from grader.judge.grader import Grader
 
 MISTAKES, HIDDEN = "solutions/toy/mistakes.py+", "solutions/toy/test_hidden.py+"
 
 
 def verify(folder, changes=None, with_kernel=False):
     course = toy_course(folder, changes)
-    with Panel(course) as panel:
-        return Verification(panel, course.exercise("toy"), seeds=3).run(with_kernel)
+    with Grader(course) as grader:
+        return Verification(grader, course.exercise("toy"), seeds=3).run(with_kernel)
 
 
 def test_a_sound_exercise_has_no_problem_but_its_thin_spots_are_named(tmp_path):

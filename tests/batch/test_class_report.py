@@ -9,8 +9,8 @@ from toy import FILES, RIGHT
 
 from grader.gradebook import Gradebook
 from grader.gradebook.marks import current_marks
-from grader.gradebook.rows import Standing
-from grader.intake.identity import Identity
+from grader.gradebook.rows import Enrolment
+from grader.platforms.identity import Identity
 from grader.reports.class_report import render_report
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
@@ -101,8 +101,8 @@ def test_two_thousand_students_are_all_searched_though_few_are_drawn(browser, le
     with Gradebook.edit(tmp_path) as book:
         marks = current_marks(book, "toy")
         for number in range(2000 - len(marks)):
-            standing = Standing(identity=Identity(student=f"u{number}", name=f"Copy {number}"))
-            book.put_standing("toy", f"u{number}", marks[number % 10].grading.id, standing)
+            enrolment = Enrolment(identity=Identity(student=f"u{number}", name=f"Copy {number}"))
+            book.put_enrolment("toy", f"u{number}", marks[number % 10].grading.id, enrolment)
         report = render_report(book, "toy", current_marks(book, "toy"), [])
     assert len(report) < 1_000_000
     (tmp_path / "index.html").write_bytes(report)

@@ -17,9 +17,8 @@ from toy import RIGHT
 
 from grader.batch.keys import grader_identity
 from grader.batch.pool import WorkerProcess
-from grader.batch.protocol import Job, Setup, decode_reply, encode
-from grader.gradebook.terms import Terms
-from grader.intake.submission import Submission
+from grader.batch.protocol import Job, WorkerSetup, encode
+from grader.submission.files import Submission
 
 pytest.importorskip("distributed")
 pytestmark = pytest.mark.skipif(
@@ -107,9 +106,11 @@ def remote_reply(room, code, **settings):
     paths = (path for path in room.course.rglob("*") if path.is_file())
     course = {path.relative_to(room.course).as_posix(): path.read_bytes() for path in paths}
     submission = Submission(student="s001", files={"toy.py": code.encode()})
-    job = Job(exercise="toy", submission=submission, terms=Terms(), basis="", work="")
-    with closing(WorkerProcess(encode(Setup(course=course, exercises=["toy"], **settings)))) as it:
-        reply = decode_reply.decode(it.run(encode(job)))
+    job = Job(exercise="toy", submission=submission)
+    with closing(
+        WorkerProcess(encode(WorkerSetup(course=course, exercises=["toy"], **settings)))
+    ) as it:
+        reply = it.run(encode(job))
         if "idle_seconds" in settings:
             wait_until(lambda: not it.running)
         return reply, list(room.root.glob("fairmark-course-*"))
@@ -119,7 +120,7 @@ def test_a_worker_that_joins_later_refuses_another_version_too(tmp_path, monkeyp
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     grader = grader_identity() | {"numpy": "0.1"}
     reply, answers = remote_reply(Classroom(tmp_path), RIGHT, grader=grader)
-    assert "where the run has 0.1" in reply.reason
+    assert "where the run has 0.1" in reply.refusal
     assert answers == []
 
 
@@ -129,5 +130,5 @@ def test_answers_on_a_worker_are_closed_to_students_and_go_when_it_idles(tmp_pat
     monkeypatch.setattr("os.urandom", bytes)
     code = f"exec(open({str(folder / 'solutions/toy/reference.py')!r}).read())"
     reply, answers = remote_reply(Classroom(tmp_path), code, idle_seconds=0.5)
-    assert (reply.packed.summary.score, answers) == (0, [])
-    assert re.search(b"PermissionError|FileNotFoundError", reply.files[0])
+    assert (reply.record.result.score, answers) == (0, [])
+    assert re.search(b"PermissionError|FileNotFoundError", reply.record.result.to_json())

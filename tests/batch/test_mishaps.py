@@ -139,7 +139,8 @@ def test_a_gradebook_that_cannot_grow_is_named_and_the_same_command_resumes(tmp_
 
 def test_without_confinement_nothing_is_graded_unless_the_risk_is_accepted(room, monkeypatch):
     # A machine without the guards, as the workers see it.
-    pretence = "from grader.sandbox.nursery import Nursery\nNursery.confinement = lambda _: []\n"
+    pretence = "from grader.sandbox.control.launcher import Launcher\n"
+    pretence += "Launcher.confinement = lambda _: []\n"
     write_files(room.root, {"site/sitecustomize.py": pretence, "class/s002.py": RIGHT})
     monkeypatch.setenv("PYTHONPATH", str(room.root / "site"), prepend=os.pathsep)
     before = room.files()
@@ -159,3 +160,28 @@ def test_a_worker_that_cannot_start_takes_no_mark_away(room, monkeypatch):
     before = room.files()
     assert "A grading process cannot start" in room.batch(expect=3)
     assert room.files() == before
+
+
+def test_a_worker_whose_own_code_was_interrupted_grades_nobody_else(tmp_path):
+    check = f"""
+        import os, pathlib
+
+        def spin():
+            while True:
+                pass
+
+        @points("total", 0)
+        def test_spin(student):
+            "Notes the worker"
+            with open({str(tmp_path / "workers")!r}, "a") as log:
+                print(os.getpid(), file=log)
+            student.use(spin)
+    """
+    idle, busy = "def use(f): pass\n", "def use(f): f()\n"
+    changes = {"solutions/toy/test_hidden.py+": check, "solutions/toy/reference.py+": idle}
+    changes["exercises/toy/exercise.toml+"] = "[rules]\ncpu_seconds = 0.2\n"
+    files = {f"s00{n}.py": RIGHT + code for n, code in enumerate([idle, busy, idle])}
+    room = Classroom(tmp_path, files, changes)
+    room.batch()
+    first, second, third = (tmp_path / "workers").read_text().split()
+    assert first == second != third

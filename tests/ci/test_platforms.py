@@ -15,11 +15,12 @@ from release import small_course as small
 from release.small_course import small_course, snapshot
 from support import run_grade, write_files
 
-from grader.authoring.release import release
-from grader.ci import bundles, runs
+from grader.authoring.release import bundles
+from grader.authoring.release.handout import release
+from grader.ci import runs
 from grader.course import Course
 from grader.errors import CourseError, UsageError
-from grader.sandbox.nursery import Nursery
+from grader.sandbox.control.launcher import Launcher
 
 WORK = "exercises/stats/stats.py"
 CLASSROOM50 = {
@@ -173,7 +174,7 @@ def test_gradescope_gives_no_score_after_a_fault(autograder, monkeypatch, fault)
     monkeypatch.chdir(autograder)
     course = Course(autograder / "source/course")
     if fault == "no sandbox":
-        monkeypatch.setattr(Nursery, "confinement", lambda self: ["rlimits", "seccomp"])
+        monkeypatch.setattr(Launcher, "confinement", lambda self: ["rlimits", "seccomp"])
     elif fault == "broken checks":
         course.exercise("stats").hidden_checks.write_text("raise ValueError('secret input')")
     else:

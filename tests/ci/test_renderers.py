@@ -11,7 +11,6 @@ from markdown_it import MarkdownIt
 
 from grader.ci import classroom, classroom50, github, gradescope, wording
 from grader.ci.summary import MOST_BYTES, summary
-from grader.intake.submission import Submission
 from grader.result import (
     Check,
     CheckStatus,
@@ -25,6 +24,7 @@ from grader.result import (
     Task,
     format_points,
 )
+from grader.submission.files import Submission
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 PIECES = ["\n", "\r", "\u2028", " ", "```", "~~~", "::", "::error::", "##[error]", "%0A", ",", "x"]

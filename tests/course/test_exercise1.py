@@ -94,10 +94,10 @@ def test_the_picture_shows_real_flowers():
     assert all(row in flowers for row in np.column_stack([picture.X, picture.Y]).tolist())
 
 
-def test_one_neighbour_too_many_is_named_when_ties_go_to_the_farther_label(panel):
+def test_one_neighbour_too_many_is_named_when_ties_go_to_the_farther_label(grader):
     source = reference_source("exercise1").replace(": self.k]", ": self.k + 1]")
     source = source.replace(
         "Counter(ballot).most_common(1)[0][0]", "sorted(Counter(ballot), key=ballot.count)[-1]"
     )
-    task = tasks_of(grade_source(panel, "exercise1", source))["KNNClassifier"]
+    task = tasks_of(grade_source(grader, "exercise1", source))["KNNClassifier"]
     assert task.diagnosis.id == "one-neighbour-too-many"

@@ -49,11 +49,11 @@ def test_the_sine_wave_in_the_statement(reference, tau, stated):
 
 
 @pytest.mark.parametrize(("cut_off", "lost"), [(1e-6, ["weighted_least_squares"]), (1e-8, [])])
-def test_a_guard_on_the_determinant_must_be_tiny(panel, cut_off, lost):
+def test_a_guard_on_the_determinant_must_be_tiny(grader, cut_off, lost):
     code = f"""
         solved = weighted_least_squares
         def weighted_least_squares(X, y, w):
             return solved(X, y, w) * (np.linalg.det(X.T * w @ X) > {cut_off})
     """
-    result = grade_source(panel, "exercise2", reference_with("exercise2", code)).result
+    result = grade_source(grader, "exercise2", reference_with("exercise2", code)).result
     assert [task.name for task in result.tasks if not task.passed] == lost

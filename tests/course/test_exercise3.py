@@ -91,7 +91,7 @@ def test_watermelon_splits():
         (12, 99, 1e-4, ["best_split"]),
     ],
 )
-def test_rounded_thinned_and_lax_searches_lose_points(panel, digits, most, margin, lost):
+def test_rounded_thinned_and_lax_searches_lose_points(grader, digits, most, margin, lost):
     code = f"""
         def best_split(X, y):
             best, top = None, -2
@@ -102,5 +102,5 @@ def test_rounded_thinned_and_lax_searches_lose_points(panel, digits, most, margi
                         best, top = (j, round(cut, {digits}), gain), gain
             return best
     """
-    result = grade_source(panel, "exercise3", reference_with("exercise3", code)).result
+    result = grade_source(grader, "exercise3", reference_with("exercise3", code)).result
     assert [task.name for task in result.tasks if not task.passed] == lost

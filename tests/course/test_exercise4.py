@@ -46,12 +46,12 @@ def test_cancer_screening():
     assert scores(y_true, y_pred) == pytest.approx([0.391304, 0.3, 0.339623], abs=1e-6)
 
 
-def test_a_very_low_f1_is_not_zero(panel):
+def test_a_very_low_f1_is_not_zero(grader):
     code = """
         exact = f1_score
         def f1_score(y_true, y_pred, positive=1):
             score = exact(y_true, y_pred, positive)
             return score if score > 0.005 else 0.0
     """
-    result = grade_source(panel, "exercise4", reference_with("exercise4", code)).result
+    result = grade_source(grader, "exercise4", reference_with("exercise4", code)).result
     assert [task.name for task in result.tasks if not task.passed] == ["f1_score"]

@@ -83,7 +83,7 @@ def test_the_statement_s_comparison_with_bagging():
         (12, 99, 1e-4, ["fit_stump"]),
     ],
 )
-def test_rounded_thinned_and_lax_searches_lose_points(panel, digits, most, margin, lost):
+def test_rounded_thinned_and_lax_searches_lose_points(grader, digits, most, margin, lost):
     code = f"""
         def fit_stump(X, y, w):
             best, top = None, -2
@@ -95,5 +95,5 @@ def test_rounded_thinned_and_lax_searches_lose_points(panel, digits, most, margi
                             best, top = (j, round(cut, {digits}), sign), right
             return best
     """
-    result = grade_source(panel, "exercise7", reference_with("exercise7", code)).result
+    result = grade_source(grader, "exercise7", reference_with("exercise7", code)).result
     assert [task.name for task in result.tasks if not task.passed] == lost

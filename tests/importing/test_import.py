@@ -10,11 +10,11 @@ from support import grade_source, notebook_of, run_grade, write_files
 from grader.authoring.importing.assignment import statements
 from grader.authoring.importing.conversion import Conversion
 from grader.authoring.importing.reading import read_assignment
-from grader.authoring.importing.scope import usage_of
 from grader.authoring.verify import Verification
 from grader.course import Course
 from grader.errors import UsageError
-from grader.judge.panel import Panel
+from grader.judge.grader import Grader
+from grader.submission.names import usage_of
 
 
 def cell(source, kind="code", outputs=(), **flags):
@@ -139,19 +139,19 @@ def imported(tmp_path_factory):
     )
     runs = [run_grade("import", root / name, cwd=root / "course") for name in sources]
     assert [run.returncode for run in runs] == [0, 0], [run.stderr for run in runs]
-    with Panel(Course(root / "course")) as panel:
-        yield panel, {"week": runs[0].stdout, "lab_2": runs[1].stdout}
+    with Grader(Course(root / "course")) as grader:
+        yield grader, {"week": runs[0].stdout, "lab_2": runs[1].stdout}
 
 
-def losses(panel, name, change):
-    source = panel.course.exercise(name).reference.read_text().replace(*change)
-    result = grade_source(panel, name, source).result
+def losses(grader, name, change):
+    source = grader.course.exercise(name).reference.read_text().replace(*change)
+    result = grade_source(grader, name, source).result
     checks = [check for task in result.tasks for check in task.checks]
     return {c.title: c.max_score - c.score for c in checks if c.score < c.max_score}
 
 
 def test_the_exercises_verify_account_for_every_point_and_mark_as_their_sources_did(imported):
-    panel, reports = imported
+    grader, reports = imported
     assert "Converted 9 of 12 tests" in reports["week"]
     assert (
         "13.875 points, 10 are in the exercise, 0.875 in tests not converted, 3" in reports["week"]
@@ -162,11 +162,11 @@ def test_the_exercises_verify_account_for_every_point_and_mark_as_their_sources_
     assert "Install 'not_installed'" in reports["lab_2"]
 
     for name in reports:
-        exercise = panel.course.exercise(name)
-        assert Verification(panel, exercise, seeds=1).run(with_kernel=False).problems == []
+        exercise = grader.course.exercise(name)
+        assert Verification(grader, exercise, seeds=1).run(with_kernel=False).problems == []
         public = "".join(path.read_text() for path in exercise.public.iterdir())
         assert not any(secret in public for secret in ("SECRET", "7717", "3858"))
-    assert set(panel.course.exercise("week").data_files()) == {"numbers.txt", "figure.svg"}
+    assert set(grader.course.exercise("week").data_files()) == {"numbers.txt", "figure.svg"}
 
     for name, change, lost in [
         ("week", ("/ 2", "// 2"), {"split": 2, "partial": 0.5}),
@@ -183,7 +183,7 @@ def test_the_exercises_verify_account_for_every_point_and_mark_as_their_sources_
         ("lab_2", ("'Hello', name", "'Hello s001'"), {"q2: every test passes": 3}),
         ("lab_2", ("max(3", "min(3"), {"q3_1": 4}),
     ]:
-        assert losses(panel, name, change) == pytest.approx(lost), change
+        assert losses(grader, name, change) == pytest.approx(lost), change
 
 
 def read(tmp_path, *cells):

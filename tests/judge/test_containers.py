@@ -16,10 +16,10 @@ from support import grade_source, reference_with
         "np.array(rows, np.uint16)",
     ],
 )
-def test_indices_pass_in_any_container(panel, container):
+def test_indices_pass_in_any_container(grader, container):
     code = f"""
         def out_of_bag(n, indices):
             rows = sorted(set(range(n)) - set(indices))
             return {container}
     """
-    assert grade_source(panel, "exercise6", reference_with("exercise6", code)).result.score == 10
+    assert grade_source(grader, "exercise6", reference_with("exercise6", code)).result.score == 10

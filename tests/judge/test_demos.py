@@ -3,8 +3,9 @@
 import pytest
 from toy import grade_toy
 
-from grader.intake.document import read_document
-from grader.judge.program import Program
+from grader.submission.demos import find_demos
+from grader.submission.document import read_document
+from grader.submission.program import Program
 
 TASK = """
 import numpy as np
@@ -23,7 +24,8 @@ def left_out(code):
     program = Program(read_document("a.py", (TASK + code).encode()))
     lines = (TASK + code).split("\n")
     return [
-        lines[program.instructions[i].node.lineno - 1] for i in sorted(program.demos(["Model"]))
+        lines[program.instructions[i].node.lineno - 1]
+        for i in sorted(find_demos(program.instructions, ["Model"]))
     ]
 
 

@@ -34,8 +34,8 @@ CHINESE = f"# 信息增益\n{RIGHT}\n熵 = entropy\nprint('熵 🙂 привет
         RIGHT.replace("    ", "\t").encode(),
     ],
 )
-def test_encodings_and_line_ends(panel, content):
-    result = grade_files(panel, "exercise3", {"作业 exercise3.py": content}).result
+def test_encodings_and_line_ends(grader, content):
+    result = grade_files(grader, "exercise3", {"作业 exercise3.py": content}).result
     assert (result.score, result.notes) == (10, [])
 
 
@@ -53,8 +53,8 @@ def test_encodings_and_line_ends(panel, content):
         "import pickle\ndef f(): pass\npickle.loads(pickle.dumps(f))",
     ],
 )
-def test_harmless_top_level_code(panel, code):
-    result = grade_source(panel, "exercise3", reference_with("exercise3", code)).result
+def test_harmless_top_level_code(grader, code):
+    result = grade_source(grader, "exercise3", reference_with("exercise3", code)).result
     assert (result.score, result.notes) == (10, [])
 
 
@@ -74,25 +74,25 @@ def test_harmless_top_level_code(panel, code):
         ("x = 1，2", "SyntaxError"),
     ],
 )
-def test_a_failing_statement_is_reported_and_passed_over(panel, code, cause):
-    result = grade_source(panel, "exercise3", f"# first\n{code}\n{RIGHT}").result
+def test_a_failing_statement_is_reported_and_passed_over(grader, code, cause):
+    result = grade_source(grader, "exercise3", f"# first\n{code}\n{RIGHT}").result
     (note,) = result.notes
     assert result.score == 10
     assert cause in note.message
-    assert note.location.line == 2 or cause == "indented block"
+    assert note.location.line == 2
 
 
-def test_a_missing_library_does_not_cost_the_next_import(panel):
+def test_a_missing_library_does_not_cost_the_next_import(grader):
     source = RIGHT.replace("import numpy as np", "import no_such_library, numpy as np")
-    assert grade_source(panel, "exercise3", source).result.score == 10
+    assert grade_source(grader, "exercise3", source).result.score == 10
 
 
 @pytest.mark.parametrize("as_notebook", [False, True])
-def test_a_syntax_error_costs_only_its_own_task(panel, as_notebook):
+def test_a_syntax_error_costs_only_its_own_task(grader, as_notebook):
     before, _, after = RIGHT.partition("def best_split(X, y)")
     broken = f"def best_split(X y){after}"
     files = {"a.ipynb": notebook_of(before, broken)} if as_notebook else {"a.py": before + broken}
-    record = grade_files(panel, "exercise3", files)
+    record = grade_files(grader, "exercise3", files)
     check = tasks_of(record)["best_split"].checks[0]
     assert record.result.score == 6
     assert (check.status, check.evidence.trace[0].code[:19]) == ("error", "def best_split(X y)")
@@ -100,9 +100,9 @@ def test_a_syntax_error_costs_only_its_own_task(panel, as_notebook):
     assert (place.cell, place.line) == ((2, 1) if as_notebook else (None, before.count("\n") + 1))
 
 
-def test_a_broken_redefinition_is_not_marked_by_the_draft_above_it(panel):
+def test_a_broken_redefinition_is_not_marked_by_the_draft_above_it(grader):
     source = reference_with("exercise3", "def best_split(X, y)\n    return None")
-    assert grade_source(panel, "exercise3", source).result.score == 6
+    assert grade_source(grader, "exercise3", source).result.score == 6
 
 
 def _version_3():
@@ -135,11 +135,11 @@ def _edited(**changes):
     ],
     ids=range(15),
 )
-def test_notebooks_of_any_editor(panel, text):
-    assert grade_files(panel, "exercise3", {"exercise3.ipynb": text}).result.score == 10
+def test_notebooks_of_any_editor(grader, text):
+    assert grade_files(grader, "exercise3", {"exercise3.ipynb": text}).result.score == 10
 
 
-def test_the_fast_path_leaves_what_a_real_kernel_leaves(panel, tmp_path):
+def test_the_fast_path_leaves_what_a_real_kernel_leaves(grader, tmp_path):
     cells = [
         "%matplotlib inline\nimport numpy as np\n!echo hello",
         "%%time\nbase = 1",
@@ -154,13 +154,13 @@ def test_the_fast_path_leaves_what_a_real_kernel_leaves(panel, tmp_path):
         "def entropy(labels):\n    return base",
     ]
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
-    record = grade_files(panel, "exercise3", {"exercise3.ipynb": nbformat.writes(notebook)})
+    record = grade_files(grader, "exercise3", {"exercise3.ipynb": nbformat.writes(notebook)})
     notebook.cells.append(nbformat.v4.new_code_cell("print(entropy([]))"))
     in_kernel = execute(notebook, tmp_path).cells[-1].outputs[0].text.strip()
     assert tasks_of(record)["entropy"].checks[0].evidence.actual == in_kernel == "1119"
 
 
-def test_figures_are_drawn_unless_the_notebook_saved_them(panel):
+def test_figures_are_drawn_unless_the_notebook_saved_them(grader):
     plot = "import matplotlib.pyplot as plt\nplt.plot([1, 2])"
     saved = {"output_type": "display_data", "data": {"image/png": base64.b64encode(b"a").decode()}}
     attached = {"a.png": {"image/png": base64.b64encode(b"b").decode()}}
@@ -169,7 +169,7 @@ def test_figures_are_drawn_unless_the_notebook_saved_them(panel):
         {"cell_type": "code", "source": plot, "outputs": [saved]},
         {"cell_type": "markdown", "source": "![](attachment:a.png)", "attachments": attached},
     )
-    cells = grade_files(panel, "exercise3", {"exercise3.ipynb": text}).cells
+    cells = grade_files(grader, "exercise3", {"exercise3.ipynb": text}).cells
     assert [[image.data[:4] for image in c.images] for c in cells] == [[b"\x89PNG"], [b"a"], [b"b"]]
 
 
@@ -188,8 +188,8 @@ def test_figures_are_drawn_unless_the_notebook_saved_them(panel):
     ],
     ids=range(9),
 )
-def test_an_unreadable_file_names_the_cause(panel, name, content, cause):
-    result = grade_files(panel, "exercise3", {name: content}).result
+def test_an_unreadable_file_names_the_cause(grader, name, content, cause):
+    result = grade_files(grader, "exercise3", {name: content}).result
     assert result.status == "unreadable"
     assert cause in result.message
 
@@ -210,14 +210,14 @@ def test_an_unreadable_file_names_the_cause(panel, name, content, cause):
     ],
     ids=range(10),
 )
-def test_the_file_that_holds_the_work_is_graded(panel, files, graded):
-    result = grade_files(panel, "exercise3", files).result
+def test_the_file_that_holds_the_work_is_graded(grader, files, graded):
+    result = grade_files(grader, "exercise3", files).result
     assert (result.file, result.score) == (graded, 10)
 
 
-def test_missing_untouched_and_damaged_are_told_apart(panel):
+def test_missing_untouched_and_damaged_are_told_apart(grader):
     def outcome(files):
-        result = grade_files(panel, "exercise3", files).result
+        result = grade_files(grader, "exercise3", files).result
         return result.status, result.attempted
 
     assert outcome({"metadata.yml": "a: 1"}) == ("missing", False)
@@ -226,8 +226,8 @@ def test_missing_untouched_and_damaged_are_told_apart(panel):
     assert outcome({"exercise3.py": STUB, "exercise3.ipynb": "{"}) == ("unreadable", False)
 
 
-def test_modules_of_one_name_stay_with_their_own_student(panel):
+def test_modules_of_one_name_stay_with_their_own_student(grader):
     files = {"exercise3.py": "from reference import *"}
-    wrong = grade_files(panel, "exercise3", files | {"reference.py": "def entropy(x): return 7"})
-    right = grade_files(panel, "exercise3", files | {"reference.py": RIGHT})
+    wrong = grade_files(grader, "exercise3", files | {"reference.py": "def entropy(x): return 7"})
+    right = grade_files(grader, "exercise3", files | {"reference.py": RIGHT})
     assert (wrong.result.score, right.result.score) == (0, 10)

@@ -20,8 +20,8 @@ def precision(y_true, y_pred, positive=1):
 SWAPPED = "def recall(y_true, y_pred, positive=1): return precision(y_pred, y_true, positive)"
 
 
-def lost(panel, code):
-    record = grade_source(panel, "exercise4", reference_with("exercise4", code))
+def lost(grader, code):
+    record = grade_source(grader, "exercise4", reference_with("exercise4", code))
     return [task.name for task in record.result.tasks if not task.passed]
 
 
@@ -36,18 +36,18 @@ def lost(panel, code):
         ("tuple(np.array(wrong))", "c[0].item(), c[1].item()"),
     ],
 )
-def test_a_served_result_comes_in_the_students_own_container(panel, container, use):
-    assert lost(panel, COUNTS.format(container, use)) == ["confusion_counts"]
+def test_a_served_result_comes_in_the_students_own_container(grader, container, use):
+    assert lost(grader, COUNTS.format(container, use)) == ["confusion_counts"]
 
 
-def test_a_mirror_task_is_served_if_it_is_partly_right(panel):
+def test_a_mirror_task_is_served_if_it_is_partly_right(grader):
     nearly = (
         "right = precision\ndef precision(t, p, positive=1): return right(t, p, positive) or 1.0"
     )
-    assert lost(panel, f"{nearly}\n{SWAPPED}") == ["precision"]
+    assert lost(grader, f"{nearly}\n{SWAPPED}") == ["precision"]
 
 
 @pytest.mark.parametrize("body", ["return 0.5", "return recall(y_pred, y_true, positive)", "pass"])
-def test_a_mirror_task_earns_nothing_from_an_empty_one(panel, body):
+def test_a_mirror_task_earns_nothing_from_an_empty_one(grader, body):
     code = f"def precision(y_true, y_pred, positive=1): {body}\n{SWAPPED}"
-    assert lost(panel, code) == ["precision", "recall"]
+    assert lost(grader, code) == ["precision", "recall"]

@@ -7,7 +7,7 @@ import pytest
 from support import grade_source, tasks_of
 from toy import HEADER, RIGHT, grade_toy, toy_course
 
-from grader.judge.panel import Panel
+from grader.judge.grader import Grader
 
 PUBLIC, HIDDEN = "exercises/toy/test_public.py", "solutions/toy/test_hidden.py"
 SETTINGS = "exercises/toy/exercise.toml"
@@ -16,8 +16,8 @@ GLOBAL = "global-for-argument"
 
 @pytest.fixture(scope="module")
 def grade(tmp_path_factory):
-    with Panel(toy_course(tmp_path_factory.mktemp("toy"))) as panel:
-        yield lambda code: grade_source(panel, "toy", RIGHT + textwrap.dedent(code))
+    with Grader(toy_course(tmp_path_factory.mktemp("toy"))) as grader:
+        yield lambda code: grade_source(grader, "toy", RIGHT + textwrap.dedent(code))
 
 
 def scores(record):
@@ -276,3 +276,22 @@ def test_the_reference_has_the_data_files_but_cannot_write_beside_them(tmp_path,
     assert grade_toy(tmp_path, reading, changes).result.score == 9
     assert not list(tmp_path.rglob("answer.txt"))
     assert capsys.readouterr().out == ""
+
+
+def test_hundreds_of_cases_are_numbered_in_order_and_generated_once(tmp_path):
+    check = """
+        generated = []
+
+        def pytest_generate_tests(metafunc):
+            if "n" in metafunc.fixturenames:
+                generated.append(1)
+                metafunc.parametrize("n", range(300))
+
+        @points("total", 0)
+        def test_many(student, n):
+            "Many"
+            assert generated == [1] and student.total([n]) == n
+    """
+    result = grade_toy(tmp_path, changes={"exercises/toy/test_public.py+": check}).result
+    ids = [check.id for check in result.tasks[0].checks if "many" in check.id]
+    assert result.full_marks and ids == [f"public/test_many/{n}" for n in range(1, 301)]

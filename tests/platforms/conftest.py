@@ -5,7 +5,7 @@ from downloads import zip_of
 from support import write_files
 from toy import toy_course
 
-from grader.intake.download import read_class
+from grader.platforms.downloads.download import read_class
 
 
 @pytest.fixture(scope="module")

@@ -12,10 +12,10 @@ from downloads import tar_of, zip_of
 from support import write_files
 from toy import RIGHT
 
-from grader.intake import limits
-from grader.intake.choice import choose
-from grader.intake.download import read_class
-from grader.intake.single import read_submission
+from grader.platforms.downloads.download import read_class
+from grader.submission.choice import choose
+from grader.submission.reading import limits
+from grader.submission.reading.single import read_submission
 
 ANSWER = {"toy.py": RIGHT.encode()}
 
@@ -198,5 +198,6 @@ def test_damage_is_reported_and_never_changes_the_answer(alone, pack):
 
 
 def test_reading_a_folder_does_not_import_the_archive_readers():
-    code = "import sys, grader.intake.single; sys.exit('grader.intake.archive' in sys.modules)"
+    package = "grader.submission.reading"
+    code = f"import sys, {package}.single; sys.exit('{package}.archive' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

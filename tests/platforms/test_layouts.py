@@ -7,8 +7,8 @@ from downloads import tar_of, zip_of
 from toy import RIGHT
 
 from grader.errors import UsageError
-from grader.intake.choice import choose
-from grader.intake.download import read_class
+from grader.platforms.downloads.download import read_class
+from grader.submission.choice import choose
 
 STUB = "def total(v):\n    raise NotImplementedError\n"
 WRONG = "def total(v):\n    return 'mistaken'\n"
@@ -56,7 +56,7 @@ def test_a_file_a_notebook_and_a_folder_of_one_id_are_one_student(load):
 
 @pytest.mark.parametrize("system", ["linux", "darwin"])
 def test_ids_that_differ_in_case_stay_two_students(read, monkeypatch, system):
-    monkeypatch.setattr("grader.intake.download.sys.platform", system)
+    monkeypatch.setattr("grader.platforms.downloads.download.sys.platform", system)
     first, second = read({"Ada.py": "1", "ada.py": "2"}).entries
     assert (first.student, second.student) == ("Ada", "ada" if system == "linux" else "ada~2")
     assert second.identity.ambiguities == ["ada and Ada may be one student. Each was graded."]

@@ -1,7 +1,7 @@
 import pytest
 from toy import RIGHT
 
-from grader.intake.choice import choose
+from grader.submission.choice import choose
 
 COMMIT = "1234567890abcdef" * 2 + "12345678"
 STUB = "def total(v):\n    raise NotImplementedError\n"

@@ -6,9 +6,9 @@ import pytest
 from downloads import table_of
 
 from grader.errors import UsageError
-from grader.intake.identity import Identity
-from grader.intake.roster import call_roll, read_roster
-from grader.intake.spreadsheet import csv_bytes, read_table
+from grader.platforms.identity import Identity
+from grader.platforms.roster import match_roster, read_roster
+from grader.platforms.spreadsheet import csv_bytes, read_table
 
 CLEAN = 'id,name\n007,"Exämple, Zoë"\n008,例小明\n'
 SAVED = {
@@ -36,7 +36,7 @@ def saved(tmp_path):
 
 @pytest.fixture
 def roll(saved):
-    return lambda text, *identities: call_roll(read_roster(saved(text)), identities)
+    return lambda text, *identities: match_roster(read_roster(saved(text)), identities)
 
 
 def file(stem):

@@ -17,10 +17,10 @@ from support import (
 )
 
 from grader.authoring.mutants import mutants_of
-from grader.authoring.release import release
+from grader.authoring.release.handout import release
 from grader.course import Course
 from grader.errors import CourseError, UsageError
-from grader.judge.panel import Panel
+from grader.judge.grader import Grader
 
 STUB, NOTEBOOK = "exercises/stats/stats.py", "exercises/stats/stats.ipynb"
 IN_NATS = """
@@ -80,8 +80,8 @@ def test_its_project_is_ours_without_the_answers(first_release):
 
 
 def test_a_mistake_is_named_without_its_source(first_release):
-    with Panel(Course(first_release / "handout")) as panel:
-        result = grade_source(panel, "stats", small.FROM_THE_MEAN).result
+    with Grader(Course(first_release / "handout")) as grader:
+        result = grade_source(grader, "stats", small.FROM_THE_MEAN).result
     assert (result.score, result.max_score, result.hidden_points) == (2, 3, 2)
     assert result.public_only
     assert result.tasks[0].diagnosis.id == "from-the-mean"
@@ -91,11 +91,11 @@ def test_a_mistake_is_named_without_its_source(first_release):
 def at_home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exercise3")
     publish(BUNDLED_COURSE, folder, "exercise3")
-    with Panel(Course(folder)) as panel:
-        yield panel
+    with Grader(Course(folder)) as grader:
+        yield grader
 
 
-def test_self_check_and_staff_agree_on_public_checks(panel, at_home):
+def test_self_check_and_staff_agree_on_public_checks(grader, at_home):
     exercise = BUNDLED_COURSE.exercise("exercise3")
     right = exercise.reference.read_text()
     sources = [path.read_text() for path in (exercise.stub, *exercise.alternatives.glob("*.py"))]
@@ -103,7 +103,9 @@ def test_self_check_and_staff_agree_on_public_checks(panel, at_home):
     sources += [mutant.source for mutant in list(mutants_of(right))[::3][:6]]
     verdicts = set()
     for source in sources:
-        both = (grade_source(judge, "exercise3", source).result.tasks for judge in (at_home, panel))
+        both = (
+            grade_source(judge, "exercise3", source).result.tasks for judge in (at_home, grader)
+        )
         for mine, theirs in zip(*both, strict=True):
             public = [(c.id, c.status, c.score) for c in theirs.checks if not c.hidden]
             assert [(c.id, c.status, c.score) for c in mine.checks] == public, source

@@ -13,9 +13,9 @@ from release import small_course as small
 from release.small_course import small_course
 from support import BUNDLED_COURSE, notebook_of, write_files
 
-from grader.authoring.release import release
-from grader.authoring.release_files import read_tree
-from grader.authoring.release_leaks import refuse_leaks
+from grader.authoring.files import read_tree
+from grader.authoring.release.handout import release
+from grader.authoring.release.leaks import refuse_leaks
 from grader.errors import CourseError
 
 SECRETS = {

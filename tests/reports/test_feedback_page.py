@@ -13,9 +13,9 @@ from sample_feedback import (
 )
 from support import BUNDLED_COURSE, grade_files, grade_source, notebook_of, reference_source
 
-from grader.judge.panel import Panel
+from grader.judge.grader import Grader
 from grader.reports.page import render_page
-from grader.result import Cell, Decision, Evidence, Image, Location, StaffView, Status
+from grader.result import Adjustment, Cell, Evidence, Image, Location, StaffView, Status
 
 MARKUP = '</pre></title><img id=x src=x onerror=alert(1)>"><script>alert(2)</script>{{ 7 * 7 }}'
 # Every piece of text with the ratio of its colour to the nearest background's, if that is too low.
@@ -39,12 +39,12 @@ def course(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def graded(course):
-    with Panel(course) as panel:
+    with Grader(course) as grader:
         cells = CRASHING.split("\n\n\n")
         return {
-            "summed": grade_source(panel, "means", SUMMED),
+            "summed": grade_source(grader, "means", SUMMED),
             "crashing": grade_files(
-                panel, "means", {"means.ipynb": notebook_of(*cells, "open('absent.csv')")}
+                grader, "means", {"means.ipynb": notebook_of(*cells, "open('absent.csv')")}
             ),
         }
 
@@ -183,7 +183,7 @@ def test_print_is_dark_on_white_and_lists_every_check(show, graded):
 
 
 def test_decisions_explain_the_score(show):
-    late = Decision(kind="late", title="2 days late", change=-0.5, comment="Due on Monday.")
+    late = Adjustment(kind="late", title="2 days late", change=-0.5, comment="Due on Monday.")
     record = record_of(task_of("mean", check_of("passed")), score=1.5, decisions=[late])
     with show(record) as page:
         row = page.locator(".overview tr").last.inner_text()
@@ -197,8 +197,8 @@ def test_a_public_score_says_so(show):
 
 
 @pytest.mark.parametrize("name", BUNDLED_COURSE.names())
-def test_every_bundled_exercise_fits_a_phone(show, panel, name):
-    record = grade_source(panel, name, reference_source(name))
+def test_every_bundled_exercise_fits_a_phone(show, grader, name):
+    record = grade_source(grader, name, reference_source(name))
     with show(record, BUNDLED_COURSE.exercise(name), viewport=PHONE) as page:
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         assert page.locator(".next").inner_text() == "Every check passes."

@@ -6,7 +6,7 @@ import pytest
 from support import grade_files, write_files
 
 from grader.course import Course
-from grader.judge.panel import Panel
+from grader.judge.grader import Grader
 
 RIGHT = """
 def double(x):
@@ -130,8 +130,8 @@ def make_course():
 
 @pytest.fixture(scope="session")
 def tiny(make_course, tmp_path_factory):
-    with Panel(make_course(tmp_path_factory.mktemp("course"))) as panel:
-        yield panel
+    with Grader(make_course(tmp_path_factory.mktemp("course"))) as grader:
+        yield grader
 
 
 @pytest.fixture(scope="session")
@@ -143,9 +143,9 @@ def right():
 def grade(tiny):
     """The Record of the right answer followed by `code`."""
 
-    def grade(code, exercise="tight", files=None, panel=tiny):
+    def grade(code, exercise="tight", files=None, grader=tiny):
         source = f"import os, sys, threading, time\n{RIGHT}\n{textwrap.dedent(code)}"
-        record = grade_files(panel, exercise, {f"{exercise}.py": source, **(files or {})})
+        record = grade_files(grader, exercise, {f"{exercise}.py": source, **(files or {})})
         assert not record.staff.fault
         return record
 
@@ -171,7 +171,7 @@ def consult(grade):
 
 @pytest.fixture
 def confined(tiny):
-    from grader.sandbox.nursery import is_confined
+    from grader.sandbox.control.launcher import is_confined
 
-    if not is_confined(tiny.nursery("tight").confinement()):
+    if not is_confined(tiny.launcher("tight").confinement()):
         pytest.skip("this machine offers no confinement")

@@ -17,7 +17,8 @@ def double(x):
     return Equal()
 """
 WRITE = """
-from grader.sandbox.messages import *
+from grader.sandbox.protocol.framing import HEADER, frame
+from grader.sandbox.protocol.messages import *
 def double(x):
     frame_ = sys._getframe()
     while not hasattr(frame_.f_locals.get("self"), "_outgoing"):
@@ -45,6 +46,7 @@ FORGERIES = {
 def test_a_forgery_earns_nothing(grade, name):
     tasks = tasks_of(grade(FORGERIES[name], "roomy"))
     assert (tasks["double"].score, tasks["consult"].score) == (0, 1)
+    assert "NameError" not in tasks["double"].checks[0].evidence.error
 
 
 def test_planted_files_are_not_loaded(grade, tmp_path):

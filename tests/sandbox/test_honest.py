@@ -3,8 +3,8 @@
 import pytest
 from support import grade_files, notebook_of
 
-from grader.judge.panel import Panel
-from grader.sandbox.libraries import font_cache
+from grader.judge.grader import Grader
+from grader.sandbox.control.libraries import font_cache
 
 HABITS = {
     "helper modules": "from tools.sums import three; import beside; assert three + beside.one == 4",
@@ -58,8 +58,8 @@ def test_plots_with_a_cold_font_cache(tiny, grade, tmp_path, monkeypatch, module
         plt = importlib.import_module("matplotlib.pyplot")
         plt.plot([1, 2]); plt.title("$x^2$"); plt.savefig("plot.png"); plt.show()
     """
-    with Panel(tiny.course) as panel:
-        record = grade(code, "roomy", panel=panel)
+    with Grader(tiny.course) as grader:
+        record = grade(code, "roomy", grader=grader)
     assert (record.result.notes, record.result.full_marks) == ([], True)
     assert record.cells[0].images[0].data.startswith(b"\x89PNG")
 
@@ -73,8 +73,8 @@ def test_the_spawn_path_gives_the_same_result(tiny, grade, monkeypatch):
     code = "import beside\ndef total(x):\n    print(x)\n    os._exit(3)"
     forked = grade(code, files=FILES).result
     monkeypatch.setenv("GRADE_START", "spawn")
-    with Panel(tiny.course) as panel:
-        assert grade(code, files=FILES, panel=panel).result == forked
+    with Grader(tiny.course) as grader:
+        assert grade(code, files=FILES, grader=grader).result == forked
 
 
 @pytest.mark.parametrize(
@@ -87,15 +87,17 @@ def test_the_spawn_path_gives_the_same_result(tiny, grade, monkeypatch):
 )
 def test_the_watchdog_alone_limits_other_systems(tiny, consult, monkeypatch, body, status):
     """As on macOS: spawned, with no guard inside the process and no thread states to read."""
-    from grader.sandbox import nursery
+    from grader.sandbox.control import interpreter
 
     pretence = "import sys, numpy; sys.platform = 'darwin'\n"
-    monkeypatch.setattr(nursery, "_BOOT", pretence + nursery._BOOT)
+    monkeypatch.setattr(interpreter, "_BOOT", pretence + interpreter._BOOT)
     monkeypatch.setenv("GRADE_START", "spawn")
-    with Panel(tiny.course) as panel:
-        assert panel.nursery("tight").confinement() == []
-        monkeypatch.setattr("grader.judge.watchdog.sys", type("sys", (), {"platform": "darwin"}))
-        assert consult(body, panel=panel).status == status
+    with Grader(tiny.course) as grader:
+        assert grader.launcher("tight").confinement() == []
+        monkeypatch.setattr(
+            "grader.sandbox.control.watchdog.sys", type("sys", (), {"platform": "darwin"})
+        )
+        assert consult(body, grader=grader).status == status
 
 
 def test_a_font_cache_that_cannot_be_written_is_not_used(tmp_path, monkeypatch):

@@ -23,7 +23,7 @@ WAYS_OUT = {
     "as a frame": "exec(compile('1 / 0', os.path.abspath(f'{x[0]}.py'), 'exec'))",
     "as a limit": "raise MemoryError(x)",
     "as a removed call": "raise AttributeError(f\"module 'numpy' has no attribute 'float' {x}\")",
-    "as a library": "sys._getframe(3).f_locals['self'].tripwire.tripped = str(x); return 0",
+    "as a library": "sys._getframe(3).f_locals['self'].watch.tripped = str(x); return 0",
     "as an error number": "print(x); raise OSError(12, str(x))",
 }
 # `double` fails only on hidden inputs, so `total`'s failed public check is then run again.

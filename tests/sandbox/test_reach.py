@@ -35,13 +35,13 @@ JUDGE = """
 import json, sys
 from pathlib import Path
 from grader.course import Course
-from grader.intake.submission import Submission
-from grader.judge.panel import Panel
+from grader.submission.files import Submission
+from grader.judge.grader import Grader
 course, *sources = sys.argv[1:]
-with Panel(Course(Path(course))) as panel, open(f"{course}/solutions/seed.txt") as inherited:
+with Grader(Course(Path(course))) as grader, open(f"{course}/solutions/seed.txt") as inherited:
     for source in sources:
         files = {"roomy.py": source.encode()}
-        record = panel.grade("roomy", Submission(student="s001", files=files))
+        record = grader.grade("roomy", Submission(student="s001", files=files))
         assert not record.staff.fault, record.staff.fault
         print(json.dumps(json.loads(record.result.to_json())))
 """
@@ -206,7 +206,7 @@ def test_each_machine_holds_what_it_reports(machine, place, right):
 
 
 @pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="needs root")
-def test_each_jailed_submission_is_a_new_user_who_leaves_nothing(place, right):
+def test_each_submission_is_a_new_user_who_leaves_nothing(place, right):
     source = """
 import os, time
 if not (stray := os.fork()):
@@ -244,12 +244,12 @@ def test_nothing_is_inherited(consult, grade, confined):
 
 def test_the_judges_objects_show_only_public_data(consult):
     body = """
-        from grader.sandbox.messages import Ask
+        from grader.sandbox.protocol.messages import Ask
         for name in ("_secret", "__class__", "__dict__", "inner", "predict"):
             for action in ("get", "copy"):
-                reply = model._peer.exchange(Ask(action, model._number, name))
+                reply = model._endpoint.exchange(Ask(action, model._number, name))
                 assert reply.raised and not reply.values
-        assert model._peer.exchange(Ask("call", model._number, "__init__", [([], {})])).raised
+        assert model._endpoint.exchange(Ask("call", model._number, "__init__", [([], {})])).raised
         assert model.size == 3
     """
     assert consult(body).status == "passed"

@@ -10,8 +10,8 @@ import psutil
 import pytest
 from support import tasks_of
 
-from grader.judge.panel import Panel
-from grader.sandbox import janitor
+from grader.judge.grader import Grader
+from grader.sandbox.control import cleanup
 
 SPIN = "def spin():\n    while True: pass"
 KEPT_OPEN = """
@@ -87,7 +87,7 @@ def test_a_runaway_costs_only_its_task(name, consult, tiny, request):
     check = consult(body)
     assert (check.status, check.score) == (status, 0)
     assert words in check.message
-    assert not list(tiny.nursery("tight")._scratch_root.glob("tmp*"))
+    assert not list(tiny.launcher("tight")._scratch_root.glob("tmp*"))
 
 
 def test_thousands_of_empty_files_are_too_many(consult):
@@ -159,10 +159,10 @@ def test_waiting_for_a_core_is_not_charged(consult, tiny, start):
         for _ in range(4)
     ]
     try:
-        with Panel(tiny.course) as panel:
-            for process in (panel.nursery("tight")._keeper, *rivals):
+        with Grader(tiny.course) as grader:
+            for process in (grader.launcher("tight")._helper, *rivals):
                 os.sched_setaffinity(process.pid, core)
-            assert consult(start, work, panel=panel).status == "passed"
+            assert consult(start, work, grader=grader).status == "passed"
     finally:
         for rival in rivals:
             rival.kill()
@@ -170,11 +170,11 @@ def test_waiting_for_a_core_is_not_charged(consult, tiny, start):
 
 
 def test_a_dead_parent_is_replaced(grade, tiny):
-    with Panel(tiny.course) as panel:
-        keeper = panel.nursery("tight")._keeper
+    with Grader(tiny.course) as grader:
+        keeper = grader.launcher("tight")._helper
         keeper.kill()
         keeper.wait()
-        assert grade("", panel=panel).result.full_marks
+        assert grade("", grader=grader).result.full_marks
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
@@ -224,6 +224,6 @@ def test_clearing_up_follows_no_link_and_reaches_any_depth(tmp_path, monkeypatch
         os.chdir("deeper")
     os.symlink(kept, "link")
     os.mkdir("locked", 0)
-    janitor.remove(scratch)
+    cleanup.remove(scratch)
     assert not scratch.exists()
     assert (kept / "file").exists()

@@ -6,10 +6,10 @@ from browser import PHONE, chromium, scrolls_sideways, visit
 from support import notebook_of
 from toy import toy_course
 
-from grader.intake.document import read_document
 from grader.reports.pair_page import render_pair
 from grader.similarity.fingerprint import fingerprint
 from grader.similarity.search import MOST_PARTNERS, find_alike
+from grader.submission.document import read_document
 
 CALLS = ("np.sum", "np.abs", "np.log", "np.sort", "np.max", "np.exp", "len", "float", "np.ravel")
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import UsageError
-from grader.intake import syntax
+from grader.submission import syntax
 
 
 @dataclass
-class Cell:
+class SourceCell:
     number: int  # among all the notebook's cells, from 1
     kind: str
     source: str

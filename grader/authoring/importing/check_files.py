@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from grader.authoring.importing.assignment import Test
-from grader.authoring.importing.translate import Check
+from grader.authoring.importing.translate import ConvertedCheck
 from grader.authoring.importing.verdicts import spelled
 
 _HOMES = {
@@ -26,7 +26,7 @@ _HOMES = {
 
 
 @dataclass
-class Entry:
+class CheckFunction:
     """One function of a file of checks."""
 
     name: str
@@ -39,17 +39,17 @@ class Entry:
     on_failure: str = ""
 
 
-def entries_for(checks: list[Check], unpaid: Collection[Test]) -> list[Entry]:
+def entries_for(checks: list[ConvertedCheck], unpaid: Collection[Test]) -> list[CheckFunction]:
     """`unpaid` tests are kept for their feedback, but earn nothing."""
-    entries: list[Entry] = []
-    together: dict[str, list[Entry]] = {}
+    entries: list[CheckFunction] = []
+    together: dict[str, list[CheckFunction]] = {}
     for check in checks:
         test = check.test
         is_paid = not (test in unpaid or test.all_or_nothing)
         title = test.label if test.is_counted else f"{test.label}, visible part"
         name = _unused(test.label, entries)
         points = test.points if is_paid else Fraction(0)
-        entry = Entry(name, title, check.task, points, check.hidden, check.body, [test])
+        entry = CheckFunction(name, title, check.task, points, check.hidden, check.body, [test])
         entry.on_failure = test.on_failure
         entries.append(entry)
         if test.all_or_nothing and test not in unpaid:
@@ -61,18 +61,18 @@ def entries_for(checks: list[Check], unpaid: Collection[Test]) -> list[Entry]:
         points = sum((test.points for test in tests), Fraction(0))
         name, title = _unused(f"{question}_all", entries), f"{question}: every test passes"
         body = ast.parse("\n".join(calls)).body
-        entries.append(Entry(name, title, members[-1].task, points, hidden, body, tests))
+        entries.append(CheckFunction(name, title, members[-1].task, points, hidden, body, tests))
     return entries
 
 
-def _unused(label: str, entries: list[Entry]) -> str:
+def _unused(label: str, entries: list[CheckFunction]) -> str:
     name = "test_" + re.sub(r"\W", "_", label, flags=re.ASCII).removeprefix("test_")
     while any(entry.name == name for entry in entries):
         name += "_whole"
     return name
 
 
-def file_of(entries: list[Entry]) -> str:
+def file_of(entries: list[CheckFunction]) -> str:
     functions = "\n\n\n".join(map(_function, entries))
     used = {node.id for node in ast.walk(ast.parse(functions)) if isinstance(node, ast.Name)}
     return "\n".join(_imports(used)) + f"\n\n\n{functions}\n" if entries else ""
@@ -86,7 +86,7 @@ def _imports(used: set[str]) -> Iterator[str]:
         yield "\nfrom . import test_public as public"
 
 
-def _function(entry: Entry) -> str:
+def _function(entry: CheckFunction) -> str:
     names = {n.id for node in entry.body for n in ast.walk(node) if isinstance(n, ast.Name)}
     fixtures = "student, reference" if "reference" in names else "student"
     message = repr(entry.on_failure) if entry.on_failure and not entry.hidden else ""

@@ -4,15 +4,15 @@ from fractions import Fraction
 
 import tomli_w
 
+from grader.authoring.files import Files, under
 from grader.authoring.importing.assignment import Assignment, Code, Test
-from grader.authoring.importing.check_files import Entry, entries_for, file_of
+from grader.authoring.importing.check_files import CheckFunction, entries_for, file_of
 from grader.authoring.importing.data_files import data_files, point_at_private_files
 from grader.authoring.importing.obstacles import Unconvertible
 from grader.authoring.importing.programs import Programs
 from grader.authoring.importing.statement import statement_of, title_of
 from grader.authoring.importing.timeline import Step, Timeline
-from grader.authoring.importing.translate import Check, Snapshot, Translation
-from grader.authoring.release_files import Files, under
+from grader.authoring.importing.translate import ConvertedCheck, Snapshot, Translation
 
 # As in both tools, so that the same work earns the same marks. nbgrader gives a cell 30 seconds.
 RULES = {
@@ -31,7 +31,7 @@ class Conversion:
         self.assignment, self.name = assignment, name
         self.timeline = Timeline(assignment)
         self.public_data, self.private_data = data_files(self.timeline, name)
-        self.checks: list[Check] = []
+        self.checks: list[ConvertedCheck] = []
         self.lost: dict[Test, str] = {}  # each with the reason why it earns no points
         self.dropped: dict[Step, str] = {}  # code that fails in the reference
         self.answer_names: set[str] = set()
@@ -59,7 +59,7 @@ class Conversion:
                 self.lost.setdefault(other, f"it is all or nothing with {test.label}")
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[CheckFunction]:
         return entries_for(self.checks, self.lost)
 
     @property

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
+from grader.authoring.files import Files
 from grader.authoring.importing.assignment import Prose
 from grader.authoring.importing.timeline import Step, Timeline, is_hidden
-from grader.authoring.importing.translate import Check
+from grader.authoring.importing.translate import ConvertedCheck
 from grader.authoring.new import OWN_MODULES
-from grader.authoring.release_files import Files, walk
+from grader.files import walk
 
 MOST_MEGABYTES = 200
 _LINK = re.compile(r"""\]\(<?([^)\s>]+)|\bsrc=["']([^"']+)""")
@@ -51,7 +52,7 @@ def data_files(timeline: Timeline, name: str) -> tuple[Files, Files]:
     return _read(timeline, public, name), _read(timeline, private, name)
 
 
-def point_at_private_files(check: Check, private: Files) -> None:
+def point_at_private_files(check: ConvertedCheck, private: Files) -> None:
     """These lie beside the hidden checks, not in the working folder."""
 
     class Locator(ast.NodeTransformer):

@@ -5,7 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from grader.authoring.importing.assignment import Assignment, Cell, Code, Manual, Prose, Test
+from grader.authoring.importing.assignment import Assignment, Code, Manual, Prose, SourceCell, Test
 from grader.authoring.importing.regions import without
 
 AUTOTEST = "__autotest__"  # `translate` compares its argument with the reference's value
@@ -13,16 +13,16 @@ _DIRECTIVE = re.compile(r"^([ \t]*)#+[ \t]*(HASHED[ \t]+)?AUTOTEST\b(.*)", re.MU
 _ANSWER_HERE = "*Your answer here.*"
 
 
-def recognises(cells: list[Cell]) -> bool:
+def recognises(cells: list[SourceCell]) -> bool:
     return any(_flags(cell).get(flag) for cell in cells for flag in ("grade", "solution", "task"))
 
 
-def _flags(cell: Cell) -> dict[str, Any]:
+def _flags(cell: SourceCell) -> dict[str, Any]:
     flags = cell.metadata.get("nbgrader")
     return flags if isinstance(flags, dict) else {}
 
 
-def read(path: Path, cells: list[Cell]) -> Assignment:
+def read(path: Path, cells: list[SourceCell]) -> Assignment:
     assignment = Assignment(path, "nbgrader")
     answers = [cell for cell in cells if _flags(cell).get("solution") and cell.kind == "code"]
     blank = r"# YOUR CODE HERE\s+raise NotImplementedError"
@@ -33,7 +33,7 @@ def read(path: Path, cells: list[Cell]) -> Assignment:
     return assignment
 
 
-def _read_cell(assignment: Assignment, cell: Cell) -> None:
+def _read_cell(assignment: Assignment, cell: SourceCell) -> None:
     flags, number = _flags(cell), cell.number
     label = str(flags.get("grade_id") or f"cell_{number}")
     is_answer, is_graded = flags.get("solution"), flags.get("grade") or flags.get("task")

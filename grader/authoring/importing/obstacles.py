@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Collection
 
-from grader.authoring.importing.scope import root_of
+from grader.submission.names import root_of
 
 _IN_PROCESS = {
     "globals": "it looks at the notebook's namespace",

@@ -11,10 +11,10 @@ import yaml
 
 from grader.authoring.importing.assignment import (
     Assignment,
-    Cell,
     Code,
     Manual,
     Prose,
+    SourceCell,
     Test,
     text_of,
 )
@@ -35,11 +35,11 @@ _TARGET = re.compile(
 )
 
 
-def recognises(cells: list[Cell]) -> bool:
+def recognises(cells: list[SourceCell]) -> bool:
     return any(cell.kind == "raw" and _BOUNDARY.match(cell.source) for cell in _unfenced(cells))
 
 
-def _unfenced(cells: list[Cell]) -> Iterator[Cell]:
+def _unfenced(cells: list[SourceCell]) -> Iterator[SourceCell]:
     """Where there are no raw cells, a fence in a Markdown cell stands for one."""
     for cell in cells:
         parts = _FENCE.split(cell.source) if cell.kind == "markdown" else [cell.source]
@@ -48,7 +48,7 @@ def _unfenced(cells: list[Cell]) -> Iterator[Cell]:
                 yield replace(cell, kind="raw" if index % 2 else cell.kind, source=part)
 
 
-def read(path: Path, cells: list[Cell]) -> Assignment:
+def read(path: Path, cells: list[SourceCell]) -> Assignment:
     return _Reader(Assignment(path, "Otter", public_files=[])).read(list(_unfenced(cells)))
 
 
@@ -60,7 +60,7 @@ class _Reader:
         self.question: dict[str, Any] = {}
         self.cases: list[tuple[Test, Any]] = []  # each with the points that it asks for
 
-    def read(self, cells: list[Cell]) -> Assignment:
+    def read(self, cells: list[SourceCell]) -> Assignment:
         for cell in cells:
             if cell.kind == "raw" and _CONFIG.match(cell.source):
                 self._configure(cell.number, self._yaml(cell.number, cell.source))
@@ -116,7 +116,7 @@ class _Reader:
         if ignored:
             assignment.note(cell, f"these settings have no effect here: {', '.join(ignored)}.")
 
-    def _boundary(self, cell: Cell, side: str, block: str) -> None:
+    def _boundary(self, cell: SourceCell, side: str, block: str) -> None:
         blocks = [name for name, _ in self.open]
         if side == "END" and blocks[-1:] == [block]:
             _, number = self.open.pop()
@@ -132,13 +132,13 @@ class _Reader:
             where = f"inside a {blocks[-1]} block" if blocks else "outside a question"
             raise self.assignment.error(cell.number, f"{side} {block} is {where}")
 
-    def _without_ignored(self, cell: Cell) -> str:
+    def _without_ignored(self, cell: SourceCell) -> str:
         source = without(self.assignment, cell.number, cell.source, "IGNORE")
         return "\n".join(
             line for line in source.split("\n") if not re.search(r"# IGNORE\s*$", line)
         )
 
-    def _code(self, cell: Cell) -> None:
+    def _code(self, cell: SourceCell) -> None:
         solved = self._without_ignored(cell)
         given = []
         for line in without(self.assignment, cell.number, solved, "SOLUTION", "...").split("\n"):
@@ -156,7 +156,7 @@ class _Reader:
         question = str(self.question.get("name", ""))
         self.assignment.blocks.append(Code(cell.number, solved, "\n".join(given), question))
 
-    def _test(self, cell: Cell) -> None:
+    def _test(self, cell: SourceCell) -> None:
         source = self._without_ignored(cell).strip()
         hidden = bool(re.match(r"#.*\bhidden\b", source, re.IGNORECASE))
         config: dict[str, Any] = {}

@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from grader.authoring.importing.assignment import Code, Test, statements
-from grader.authoring.importing.scope import usage_of
 from grader.authoring.importing.timeline import DEFINITIONS, Step, Timeline, is_hidden
 from grader.authoring.importing.translate import Snapshot
-from grader.intake.syntax import bound_name, is_stub
+from grader.submission.names import usage_of
+from grader.submission.syntax import bound_name, is_stub
 
 _HERE = "# Your code here."
 _RAISE = "raise NotImplementedError"

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from grader.authoring.importing import nbgrader, otter
-from grader.authoring.importing.assignment import Assignment, Cell, text_of
+from grader.authoring.importing.assignment import Assignment, SourceCell, text_of
 from grader.errors import UsageError
-from grader.intake.notebook import Unreadable, read_cells
+from grader.submission.notebook import Unreadable, read_cells
 
 MOST_MEGABYTES = 100
 
@@ -21,7 +21,7 @@ def read_assignment(path: Path) -> Assignment:
         read_cells(text)  # for its account of what is wrong with a damaged file
         notebook = json.loads(text, strict=False)
         cells = [
-            Cell(
+            SourceCell(
                 number,
                 cell["cell_type"],
                 text_of(cell["source"]),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.authoring.importing.assignment import Assignment, Code, Test, statements
-from grader.authoring.importing.scope import Usage, usage_of
+from grader.submission.names import Usage, usage_of
 
 _MUTATORS = re.compile(
     r"append|extend|insert|remove|pop|clear|sort|reverse|update|add|fill|fit|partial_fit|set_params"

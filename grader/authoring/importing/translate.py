@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from grader.authoring.importing.assignment import Code, Test
 from grader.authoring.importing.nbgrader import AUTOTEST
 from grader.authoring.importing.obstacles import Unconvertible, obstacle_in
-from grader.authoring.importing.scope import replace_names, usage_of
 from grader.authoring.importing.timeline import DEFINITIONS, Step, Timeline, is_hidden
 from grader.authoring.importing.verdicts import with_verdicts
+from grader.submission.names import replace_names, usage_of
 
 FIXTURE = "student"
 _SEEDING = re.compile(r"((\w+)(\.random)?)\.seed\(.*\)")
@@ -31,7 +31,7 @@ class Snapshot:
 
 
 @dataclass(eq=False)
-class Check:
+class ConvertedCheck:
     test: Test
     task: str
     hidden: bool
@@ -60,7 +60,7 @@ class Translation:
         """The student's names that the test reads."""
         return {name for names in self.included.values() for name in names}
 
-    def check(self) -> Check:
+    def check(self) -> ConvertedCheck:
         reached = self.timeline.reached_from(sorted(self.names), self.end)
         steps = sorted(self.included, key=lambda step: step.position)
         self._refuse_patches(steps, reached)
@@ -70,7 +70,7 @@ class Translation:
         generators = [s for s in reached if isinstance(s.node, ast.FunctionDef) and _yields(s.node)]
         body = with_verdicts(body, self.test, {n for s in generators for n in s.usage.binds})
         hidden = any(is_hidden(step.block) for step in steps) or self.test.hidden
-        check = Check(self.test, self._task(reached), hidden, body, self.snapshots)
+        check = ConvertedCheck(self.test, self._task(reached), hidden, body, self.snapshots)
         if hidden and not self.test.hidden:
             check.notes.append("it needs code from a hidden test, so it is hidden too.")
         if not any(step.is_answer for step in reached):

@@ -3,35 +3,34 @@
 import io
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import closing, redirect_stdout
 from pathlib import Path
 
-from grader.authoring.importing.check_files import Entry
+from grader.authoring.importing.check_files import CheckFunction
 from grader.authoring.importing.conversion import Conversion
-from grader.authoring.release_files import write_tree
 from grader.course import Course, Exercise
-from grader.course.modules import workplace_of
 from grader.errors import CourseError, UsageError
-from grader.intake.document import read_document
-from grader.intake.submission import Submission
-from grader.judge.answers import LiveAnswers, RecordedAnswers
-from grader.judge.confined import ConfinedSession
+from grader.files import write_tree
+from grader.judge.answers.live import LiveAnswers
+from grader.judge.answers.recorded import RecordedAnswers
+from grader.judge.grader import Grader
 from grader.judge.judge import Judge
-from grader.judge.outcome import Outcome, run_check
-from grader.judge.panel import Panel
-from grader.judge.program import Program
-from grader.judge.session import Session
-from grader.judge.suite import PUBLIC_SEED
-from grader.sandbox.nursery import Nursery
+from grader.judge.running.confined import ConfinedSession
+from grader.judge.running.outcome import Outcome, run_check
+from grader.judge.running.session import Session
+from grader.judge.running.suite import PUBLIC_SEED
+from grader.sandbox.control.launcher import Launcher
+from grader.submission.document import read_document
+from grader.submission.files import Submission
+from grader.submission.program import Program
 
 
 def try_out(conversion: Conversion) -> None:
     """Afterwards the reference passes every check that is left, and the stub earns nothing."""
     if not conversion.checks:
         return
-    with tempfile.TemporaryDirectory() as folder, Panel(Course(Path(folder))) as panel:
-        trial = _Trial(conversion, panel)
+    with tempfile.TemporaryDirectory() as folder, Grader(Course(Path(folder))) as grader:
+        trial = _Trial(conversion, grader)
         try:
             with redirect_stdout(io.StringIO()):
                 trial.drop_failing_code()
@@ -41,15 +40,15 @@ def try_out(conversion: Conversion) -> None:
                     trial.hide_unrecordable()
                     trial.withhold_free_points()
         except CourseError as error:
-            cause = str(error).replace(f"{panel.course.root}/", "")
+            cause = str(error).replace(f"{grader.course.root}/", "")
             raise UsageError(f"{conversion.assignment.path} does not convert: {cause}") from None
 
 
 class _Trial:
-    def __init__(self, conversion: Conversion, panel: Panel) -> None:
-        self.conversion, self.course = conversion, panel.course
+    def __init__(self, conversion: Conversion, grader: Grader) -> None:
+        self.conversion, self.course = conversion, grader.course
         self._write()
-        self.nursery: Nursery = panel.nursery(conversion.name)
+        self.launcher: Launcher = grader.launcher(conversion.name)
 
     def _write(self) -> Exercise:
         for top in ("exercises", "solutions"):
@@ -57,18 +56,15 @@ class _Trial:
         write_tree(self.course.root, self.conversion.files())
         return self.course.exercise(self.conversion.name)
 
-    @contextmanager
-    def _reference_in_sandbox(self, exercise: Exercise) -> Iterator[ConfinedSession]:
+    def _reference_in_sandbox(self, exercise: Exercise) -> closing[ConfinedSession]:
         program = Program(read_document(exercise.stub.name, exercise.reference.read_bytes()))
-        data = self.conversion.public_data
-        with closing(ConfinedSession(self.nursery, exercise, program, data)) as session:
-            session.workplace = workplace_of(exercise)
-            session.load()
-            yield session
+        session = ConfinedSession(self.launcher, exercise, program, self.conversion.public_data)
+        return closing(session)
 
     def drop_failing_code(self) -> None:
         steps = self.conversion.programs.reference()[1]
         with self._reference_in_sandbox(self._write()) as session:
+            session.load()
             for note in session.program.notes:
                 if note.location and (step := steps[note.location.line - 1]):
                     self.conversion.dropped[step] = note.message
@@ -85,7 +81,7 @@ class _Trial:
             self.conversion.give_up(entry.tests[0], f"the solution fails it: {_why(outcome)}")
         return bool(failures)
 
-    def _failures(self, judge: Judge, session: Session) -> list[tuple[Entry, Outcome]]:
+    def _failures(self, judge: Judge, session: Session) -> list[tuple[CheckFunction, Outcome]]:
         entries = {entry.name: entry for entry in self.conversion.entries}
         tasks = list(judge.exercise.tasks)
         checks = sorted(judge.checks, key=lambda check: (check.hidden, tasks.index(check.task)))
@@ -112,7 +108,7 @@ class _Trial:
     def withhold_free_points(self) -> None:
         exercise = self._write()
         stub = Submission(student="stub", files={exercise.stub.name: exercise.stub.read_bytes()})
-        record = Judge(exercise).grade(stub, self.nursery)
+        record = Judge(exercise).grade(stub, self.launcher)
         if record.staff.fault:
             raise CourseError(record.staff.fault)
         earning = {

@@ -9,7 +9,7 @@ from fractions import Fraction
 from grader.authoring.importing.assignment import Test
 from grader.authoring.importing.nbgrader import AUTOTEST
 from grader.authoring.importing.obstacles import Unconvertible
-from grader.authoring.importing.scope import replace_names, root_of, usage_of
+from grader.submission.names import replace_names, root_of, usage_of
 
 _GIVES_NOTHING = re.compile(r"(\w+\.)*(assert\w*|print|display|eq_|ok_|expect\w*|seed|show)\(")
 

@@ -1,0 +1,102 @@
+"""The files that set a platform up. Each carries the running grader, so marks do not drift."""
+
+import io
+import shlex
+import stat
+import tarfile
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.authoring.files import Files, exercise_files, under, with_grader
+from grader.authoring.release.folder import Changes, ReleaseFolder
+from grader.authoring.release.handout import public_project
+from grader.course import Course, Exercise
+from grader.errors import CourseError, UsageError
+from grader.files import write_whole
+from grader.judge.grader import Grader
+from grader.locations import BUNDLED, TEMPLATES
+from grader.reports.templating import render
+from grader.submission.files import Submission
+
+CLASSROOM50_MOST_BYTES = 10 * 2**20 - 2**16  # its own tar may come out a little larger than ours
+STAFF_WORKFLOW = "workflows/regrade.yml"
+
+
+def write_classroom50(course: Course, exercises: Sequence[Exercise], destination: Path) -> None:
+    """Anyone can download this bundle, so it holds what a handout holds and no more."""
+    folder = ReleaseFolder(destination, course)
+    files = under("course", public_project(course, exercises, {}))
+    files["autograder.py"] = (TEMPLATES / "ci" / "classroom50.py").read_bytes()
+    if (size := _packed_size(files)) > CLASSROOM50_MOST_BYTES:
+        largest = max(files, key=lambda name: len(files[name])).removeprefix("course/")
+        raise UsageError(
+            f"The bundle would take {size / 2**20:.1f} MiB, and Classroom 50 takes less than 10. "
+            f"Its largest file is {largest}. Nothing was written."
+        )
+    folder.write(files)
+
+
+def write_gradescope(
+    course: Course, exercises: Sequence[Exercise], destination: Path, hidden_visibility: str
+) -> None:
+    """The zip holds the answers and the seed: it is for staff alone."""
+    _refuse_where_students_look(course, destination)
+    _prove(course, exercises)
+    shared = [path for path in (course.settings_file, course.seed_file) if path.is_file()]
+    taught = {path.relative_to(course.root).as_posix(): path.read_bytes() for path in shared}
+    for exercise in exercises:
+        taught |= exercise_files(exercise)
+    run = render("ci/run_autograder.j2", visibility=shlex.quote(hidden_visibility))
+    scripts = {"setup.sh": render("ci/setup.sh").encode(), "run_autograder": run.encode()}
+    files = scripts | under("course", taught) | under("fairmark", with_grader({}))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or the modes would be ignored
+            entry.external_attr = (stat.S_IFREG | (0o755 if name in scripts else 0o644)) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    write_whole(destination, packed.getvalue())
+
+
+def write_staff_workflow(course: Course) -> Changes:
+    """Into the course's own `.github/`, with a copy of the grader for the workflow to install."""
+    if not (course.root / "solutions").is_dir():
+        raise UsageError(f"{course.root} has no solutions/. Run this in the staff's own course.")
+    if course.root == BUNDLED and not Path.cwd().is_relative_to(BUNDLED):
+        raise UsageError("There is no course here. Start one with `grade init DIR`.")
+    files = under("fairmark", with_grader({}))
+    files[STAFF_WORKFLOW] = (TEMPLATES / "ci" / "regrade.yml").read_bytes()
+    return ReleaseFolder(course.root / ".github", course).write(files, [STAFF_WORKFLOW])
+
+
+def _refuse_where_students_look(course: Course, destination: Path) -> None:
+    for folder in destination.resolve().parents:
+        if folder == course.root / "exercises" or ReleaseFolder.is_one(folder):
+            raise UsageError(f"The zip holds the answers, and students can read {folder}.")
+    if destination.exists() and not zipfile.is_zipfile(destination):
+        raise UsageError(f"{destination} exists and is not a zip. Choose another name.")
+
+
+def _prove(course: Course, exercises: Sequence[Exercise]) -> None:
+    with Grader(course) as grader:
+        for exercise in exercises:
+            grader.judge(exercise.name)  # raises for a broken exercise, naming the file
+            files = {exercise.stub.name: exercise.reference.read_bytes()}
+            record = grader.grade(exercise.name, Submission(student="reference", files=files))
+            if not record.result.full_marks:
+                raise CourseError(
+                    f"{exercise.reference} does not get full marks. "
+                    f"`grade verify {exercise.name}` says why."
+                )
+
+
+def _packed_size(files: Files) -> int:
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=6) as archive:
+        for name, content in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return len(packed.getvalue())

@@ -1,0 +1,110 @@
+"""Writes a release into a folder that may already hold an earlier one, and a student's work."""
+
+import hashlib
+import os
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from grader.authoring.files import Files
+from grader.course import Course
+from grader.errors import UsageError
+from grader.files import write_whole
+from grader.locations import PACKAGE
+
+MANIFEST = ".handout.json"  # each file's digest as it was released
+REPLACED = ".replaced"
+
+
+@dataclass
+class Changes:
+    written: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)  # they may hold work
+    saved: list[str] = field(default_factory=list)  # copies of edited files that were replaced
+
+
+class ReleaseFolder:
+    """Raises `UsageError` for a folder that belongs to a course."""
+
+    def __init__(self, path: Path, course: Course) -> None:
+        self.path = path.resolve()
+        sources = (course.root / "exercises", course.root / "solutions", PACKAGE)
+        if (
+            course.root.is_relative_to(self.path)
+            or any(self.path.is_relative_to(source.resolve()) for source in sources)
+            or os.path.lexists(self.path / "solutions")
+        ):
+            raise UsageError(f"{path} holds a course, or is part of one. Choose another folder.")
+        try:
+            manifest = (self.path / MANIFEST).read_text(encoding="utf-8-sig")
+            self.released = msgspec.json.decode(manifest, type=dict[str, str])
+        except FileNotFoundError:
+            self.released = {}
+        except (ValueError, msgspec.DecodeError) as error:
+            raise UsageError(
+                f"{path / MANIFEST} is damaged ({error}). Restore it, or choose another folder."
+            ) from None
+
+    @staticmethod
+    def is_one(path: Path) -> bool:
+        return (path / MANIFEST).is_file()
+
+    def write(self, files: Files, editable: Collection[str] = ()) -> Changes:
+        """A file among `editable` that differs from its last release is left as it is."""
+        present = {name: self._read(name) for name in (*files, *self.released)}
+        outdated = [name for name in files if _digest(present[name]) != _digest(files[name])]
+        edited = {
+            name: content
+            for name, content in present.items()
+            if content is not None and _digest(content) != self.released.get(name)
+        }
+        foreign = [name for name in outdated if name in edited and name not in editable]
+        if foreign and not self.released:
+            raise UsageError(
+                f"{self.path} has its own {', '.join(foreign[:5])}, and is not an earlier "
+                "release. Nothing was written; remove what is in the way or choose another folder."
+            )
+        changes = Changes(kept=[name for name in outdated if name in edited and name in editable])
+        for name in foreign:
+            changes.saved.append(f"{REPLACED}/{_digest(edited[name])[:8]}/{name}")
+            self._put(changes.saved[-1], edited[name])
+        changes.written = [name for name in outdated if name not in changes.kept]
+        for name in changes.written:
+            self._put(name, files[name])
+        for name in self.released.keys() - files.keys() - edited.keys():
+            (self.path / name).unlink(missing_ok=True)
+            with suppress(OSError):
+                os.removedirs((self.path / name).parent)
+        digests = {name: _digest(content) for name, content in files.items()}
+        # Work that is undone later is then recognised as untouched.
+        digests |= {name: self.released[name] for name in changes.kept if name in self.released}
+        self._put(MANIFEST, msgspec.json.format(msgspec.json.encode(digests, order="sorted")))
+        return changes
+
+    def _target(self, name: str) -> Path:
+        target = self.path / name
+        if ".." in target.parts or not target.parent.resolve().is_relative_to(self.path):
+            raise UsageError(f"{target} leads out of {self.path}. Nothing was written.")
+        return target
+
+    def _read(self, name: str) -> bytes | None:
+        try:
+            return self._target(name).read_bytes()
+        except FileNotFoundError:
+            return None
+        except (IsADirectoryError, NotADirectoryError):
+            raise UsageError(
+                f"Something is in the way of {self.path / name}. Nothing was written."
+            ) from None
+
+    def _put(self, name: str, content: bytes) -> None:
+        """A half-written stub would pass for work, so each file appears in one step."""
+        write_whole(self._target(name), content)
+
+
+def _digest(content: bytes | None) -> str:
+    """A checkout on Windows changes line endings, which is not work."""
+    return "" if content is None else hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()

@@ -1,0 +1,91 @@
+"""Searches what is about to be handed out for the course's secrets."""
+
+import bz2
+import gzip
+import html
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from grader.authoring.files import Files
+from grader.authoring.release.secrets import Text, secrets_of
+from grader.course import Course
+from grader.errors import CourseError
+from grader.files import walk
+
+MOST_NESTED = 4  # archives within archives
+MOST_LISTED = 20
+_DECOMPRESSORS: dict[bytes, Callable[[bytes], bytes]] = {
+    b"\x1f\x8b": gzip.decompress,
+    b"BZh": bz2.decompress,
+    b"\xfd7zXZ": lzma.decompress,
+}
+_DAMAGED = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    lzma.LZMAError,
+    zlib.error,
+)
+
+
+def refuse_leaks(course: Course, files: Files) -> None:
+    """Raises `CourseError`, naming each file that holds a secret or links to one."""
+    leaks = [*_links(course), *_copies(course, files)]
+    if leaks:
+        more = [f"and {len(leaks) - MOST_LISTED} more"] if len(leaks) > MOST_LISTED else []
+        listing = "".join(f"\n  {leak}" for leak in [*leaks[:MOST_LISTED], *more])
+        raise CourseError(
+            f"Nothing was written, because students would receive a secret:{listing}\n"
+            "Remove it. If students are meant to have a function, end its `def` line in the "
+            "stub with `# given`."
+        )
+
+
+def _links(course: Course) -> Iterator[str]:
+    private = [course.root / "solutions", *(exercise.private for exercise in course.exercises())]
+    for path in walk(course.root / "exercises"):
+        if any(path.resolve().is_relative_to(folder.resolve()) for folder in private):
+            yield f"{path.relative_to(course.root).as_posix()} is a link into solutions/"
+
+
+def _copies(course: Course, files: Files) -> Iterator[str]:
+    secrets = secrets_of(course)
+    for name, content in files.items():
+        if name.endswith(".pyc"):
+            yield f"{name} is compiled Python, which cannot be searched but can be decompiled"
+        texts = map(Text, _readings(content))
+        found = (secret.what for text in texts for secret in secrets if secret.is_in(text))
+        yield from (f"{name} holds {what}" for what in dict.fromkeys(found))
+
+
+def _readings(content: bytes, depth: int = 0) -> Iterator[bytes]:
+    """The file itself, the text of a web page, and whatever an archive holds."""
+    yield content
+    if b"</" in content:
+        yield html.unescape(re.sub(r"<[^<>]*>", "", content.decode(errors="replace"))).encode()
+    if depth < MOST_NESTED:
+        for member in _members(content):
+            yield from _readings(member, depth + 1)
+
+
+def _members(content: bytes) -> Iterator[bytes]:
+    with suppress(*_DAMAGED):  # students could not open it either
+        if content.startswith(b"PK\x03\x04"):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                yield from map(archive.read, archive.infolist())
+        if content[257:262] == b"ustar":
+            with tarfile.open(fileobj=io.BytesIO(content)) as tar:
+                members = map(tar.extractfile, filter(tarfile.TarInfo.isfile, tar))
+                yield from (member.read() for member in members if member)
+        for magic, decompress in _DECOMPRESSORS.items():
+            if content.startswith(magic):
+                yield decompress(content)

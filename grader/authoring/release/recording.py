@@ -1,0 +1,43 @@
+"""Makes an exercise's `recorded.bin`, from public inputs alone."""
+
+import msgspec
+
+from grader.course import Exercise
+from grader.judge.answers.helpers import RecordedHelpers
+from grader.judge.answers.live import LiveAnswers
+from grader.judge.diagnosis.signature import take_signature
+from grader.judge.grader import Grader
+from grader.judge.running.outcome import run_check
+from grader.judge.running.suite import PUBLIC_SEED
+from grader.submission.document import read_document
+
+PATIENCE = 10  # times the time limit: recording is slower than grading
+
+
+def record(grader: Grader, exercise: Exercise) -> bytes:
+    """`grader` is public-only."""
+    judge = grader.judge(exercise.name)
+    answers = judge.answers
+    assert isinstance(answers, LiveAnswers)
+    recording = answers.record(judge.checks)
+    helpers = RecordedHelpers(recording.helper_calls)
+    served = _served(exercise)
+    solutions = [exercise.reference, *sorted(exercise.alternatives.glob("*.py"))]
+    for path in solutions if served else ():
+        document = read_document(path.name, path.read_bytes())
+        with judge.open(document, {}, grader.launcher(exercise.name), False) as session:
+            for task, name in served:
+                if helper := answers.helper(name):
+                    session.serve({name: helpers.recorder(name, helper)})
+                    for check in (check for check in judge.checks if check.task == task):
+                        run_check(check, session, answers.reference, PUBLIC_SEED, PATIENCE)
+                    take_signature(answers.probes(task), session)
+    return msgspec.msgpack.encode(recording)
+
+
+def _served(exercise: Exercise) -> list[tuple[str, str]]:
+    """Each task with each helper that it uses, directly or through another."""
+    used: dict[str, list[str]] = {}
+    for name, task in exercise.tasks.items():
+        used[name] = [*task.uses, *(deeper for helper in task.uses for deeper in used[helper])]
+    return [(name, helper) for name in used for helper in dict.fromkeys(used[name])]

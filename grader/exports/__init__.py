@@ -1,1 +1,0 @@
-"""Marks and feedback, in the files that learning platforms take back."""

@@ -1,1 +1,0 @@
-"""From files as they arrive to one readable submission per student."""

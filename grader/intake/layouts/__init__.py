@@ -1,1 +1,0 @@
-"""How each platform names the files in its download."""

@@ -1,0 +1,74 @@
+"""What the judge knows to be right: from the solutions, or from a handout's recording of them."""
+
+import functools
+import inspect
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from grader.checks.declarations import Probe
+from grader.course import Exercise
+from grader.course.modules import load_module
+from grader.errors import CourseError
+from grader.judge.diagnosis.catalogue import Catalogue
+from grader.judge.running.session import Session
+from grader.judge.running.suite import CheckItem
+
+T = TypeVar("T")
+
+
+class Answers(ABC):
+    reference: Any
+
+    def __init__(self, exercise: Exercise) -> None:
+        self.exercise = exercise
+
+    @abstractmethod
+    def catalogue(self, task: str) -> Catalogue: ...
+
+    @abstractmethod
+    def right_picture(self) -> str: ...
+
+    def helper(self, task: str) -> Callable[..., Any] | None:
+        """The right implementation of a task, if there is one to serve."""
+        return None
+
+    def helper_fell_short(self) -> bool:
+        """Whether, since this was last asked, a served helper had no answer to a call."""
+        return False
+
+    def require_reference_passes(self, check: CheckItem, seed: str) -> None:  # noqa: B027
+        """Raises `CourseError` if the reference fails this check too."""
+
+    def probes(self, task: str) -> list[Probe]:
+        return [p for p in self._declared(self.exercise.probes, Probe) if p.task == task]
+
+    @property
+    def caption(self) -> str:
+        return " ".join((inspect.getdoc(self._picture) or "").split())
+
+    def draw(self, session: Session) -> str:
+        with warnings.catch_warnings(action="ignore"), session.attempt() as student:
+            return str(self._picture(student).svg())
+
+    @functools.cached_property
+    def _picture(self) -> Any:
+        module = load_module(self.exercise, self.exercise.picture)
+        if not hasattr(module, "picture"):
+            raise CourseError(f"{self.exercise.picture}:1: it must define picture(student).")
+        return module.picture
+
+    def _declared(self, path: Path, kind: type[T]) -> list[T]:
+        if not path.is_file():
+            return []
+        declared: list[Any] = [
+            value
+            for value in vars(load_module(self.exercise, path)).values()
+            if type(value) is kind
+        ]
+        for item in declared:
+            if item.task not in self.exercise.tasks:
+                raise CourseError(f"{path}:{item.line}: exercise.toml lists no task {item.task!r}.")
+        return declared

@@ -1,0 +1,71 @@
+"""Remembers what calls returned, so that a class shares them or a handout can repeat them."""
+
+import hashlib
+import math
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+import numpy as np
+
+Rounding = Callable[[float], float]
+
+
+class CallCache:
+    """Each entry is data that MessagePack can hold. `room` is in bytes.
+
+    Keys are stored in `recorded.bin`, so the way they are made must not change.
+    """
+
+    def __init__(self, entries: dict[str, Any], room: float = math.inf) -> None:
+        self.entries = entries
+        self._room = room
+
+    @staticmethod
+    def key(text: str | bytes) -> str:
+        return hashlib.sha256(text.encode() if isinstance(text, str) else text).hexdigest()[:20]
+
+    def keep(self, key: str, entry: Any) -> bool:
+        """The first entry for a key stands. False if that differs, or there is no room."""
+        encoded = msgspec.msgpack.encode(entry)
+        if key in self.entries:
+            return msgspec.msgpack.encode(self.entries[key]) == encoded
+        if fits := len(key) + len(encoded) <= self._room:
+            self._room -= len(key) + len(encoded)
+            self.entries[key] = entry
+        return fits
+
+
+def seven_digits(value: float) -> float:
+    with np.errstate(over="ignore"):
+        return float(np.float32(round(value, 12)))
+
+
+def twelve_digits(value: float) -> float:
+    return float(f"{value:.12g}")
+
+
+def portable(value: Any, rounding: Rounding) -> Any:
+    """The same on every platform and NumPy version, whatever happens to a float's last digits."""
+    if isinstance(value, float):
+        return rounding(float(value)) + 0.0
+    if isinstance(value, np.random.Generator):
+        return value.bit_generator.state["state"]
+    if hasattr(type(value), "__array__"):
+        array = np.asarray(value)
+        if array.dtype.kind in "mM":  # pandas changed its default unit
+            array = array.astype(f"{array.dtype.kind}8[us]").astype("int64")
+        items = portable(array.tolist(), rounding)
+        # Versions differ in which functions return NumPy's scalars and which Python's.
+        return [array.shape, items] if array.ndim else items
+    if isinstance(value, complex):
+        return portable([value.real, value.imag], rounding)
+    if isinstance(value, dict):
+        return portable(list(value.items()), rounding)
+    if isinstance(value, list | tuple | range):
+        return [portable(item, rounding) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(map(repr, portable(list(value), rounding)))
+    if value is None or isinstance(value, int | str | bytes):
+        return value
+    return getattr(value, "__name__", type(value).__name__)

@@ -1,0 +1,112 @@
+"""The answers of a course that has its solutions."""
+
+import functools
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+import pytest
+
+from grader.checks.declarations import Mistake
+from grader.checks.failure import InvalidCredit
+from grader.course import Exercise
+from grader.course.modules import course_error, data_folder_of, load_module
+from grader.errors import CourseError
+from grader.judge.answers.base import Answers
+from grader.judge.answers.calls import CallCache
+from grader.judge.answers.recorded import Recording
+from grader.judge.answers.reference import RecordedReference, Reference
+from grader.judge.diagnosis.catalogue import Catalogue, Known
+from grader.judge.diagnosis.signature import LazySignature, Signature, take_signature
+from grader.judge.running.local import LocalSession
+from grader.judge.running.outcome import Outcome, run_check
+from grader.judge.running.suite import PUBLIC_SEED, CheckItem
+from grader.result import Diagnosis
+
+
+class LiveAnswers(Answers):
+    """Everything is worked out on first need, and once for the whole class."""
+
+    def __init__(self, exercise: Exercise) -> None:
+        super().__init__(exercise)
+        self._names = dict(vars(load_module(exercise, exercise.reference)))
+        oracle = vars(load_module(exercise, exercise.oracle)) if exercise.oracle.is_file() else {}
+        self.reference = Reference(oracle | self._names)
+        self._catalogues: dict[str, Catalogue] = {}
+        self._passed_by_reference: set[tuple[str, str]] = set()
+        self._right_picture = ""
+
+    def session(self, mistake: Mistake | None = None) -> LocalSession:
+        """The reference, or the reference with one task overridden."""
+        override = {mistake.task: mistake.implementation} if mistake else {}
+        names, folder = SimpleNamespace(**self._names | override), str(self.exercise.private)
+        session = LocalSession(names, self.exercise.rules, lambda file: file.startswith(folder))
+        session.data_folder = data_folder_of(self.exercise)
+        return session
+
+    def mistakes(self) -> list[Mistake]:
+        declared = self._declared(self.exercise.mistakes, Mistake)
+        return [version for mistake in declared for version in mistake.versions()]
+
+    def signature(self, task: str, mistake: Mistake | None = None) -> Signature:
+        return take_signature(self.probes(task), self.session(mistake)) or []
+
+    def catalogue(self, task: str) -> Catalogue:
+        if task not in self._catalogues:
+            probes = self.probes(task)
+            known = [
+                Known(
+                    Diagnosis(id=mistake.id, message=mistake.message),
+                    LazySignature(probes, functools.partial(self.session, mistake)),
+                )
+                for mistake in self.mistakes()
+                if mistake.task == task
+            ]
+            self._catalogues[task] = Catalogue(self.signature(task), known)
+        return self._catalogues[task]
+
+    def right_picture(self) -> str:
+        try:
+            self._right_picture = self._right_picture or self.draw(self.session())
+        except CourseError:
+            raise
+        except Exception as error:
+            raise course_error(self.exercise, error, self.exercise.picture) from error
+        return self._right_picture
+
+    def helper(self, task: str) -> Callable[..., Any] | None:
+        return self._names[task] if callable(self._names.get(task)) else None
+
+    def require_reference_passes(self, check: CheckItem, seed: str) -> None:
+        if (check.id, seed) not in self._passed_by_reference:
+            self._must_pass(check, self.reference, seed)
+            self._passed_by_reference.add((check.id, seed))
+
+    def _must_pass(self, check: CheckItem, reference: Any, seed: str) -> None:
+        try:
+            outcome = run_check(check, self.session(), reference, seed)
+        except InvalidCredit as error:
+            raise course_error(self.exercise, error, check.item.path) from error
+        if not outcome.passed:
+            cause = self._cause(outcome)
+            raise CourseError(f"{cause} (The reference itself fails {check.item.name}.)")
+
+    def _cause(self, outcome: Outcome) -> str:
+        if outcome.raised and outcome.raised.frames:
+            file, line = outcome.raised.frames[-1]
+            return f"{file}:{line}: {outcome.raised.name}: {outcome.raised.text}"
+        if isinstance(outcome.error, pytest.FixtureLookupError):
+            known = "there are student, reference and random"
+            return f"{outcome.check.place}: no fixture is called {outcome.error.argname}; {known}."
+        if outcome.error is None:
+            return f"{outcome.check.place}: {outcome.message}"
+        return str(course_error(self.exercise, outcome.error, outcome.check.item.path))
+
+    def record(self, checks: list[CheckItem]) -> Recording:
+        recording = Recording({}, {t: self.catalogue(t).in_full() for t in self.exercise.tasks})
+        for check in checks:
+            if not check.hidden:
+                recorder = RecordedReference(CallCache(recording.calls), self.reference)
+                self._must_pass(check, recorder, PUBLIC_SEED)
+        recording.picture = self.right_picture() if self.exercise.picture.is_file() else ""
+        return recording

@@ -1,0 +1,53 @@
+"""A handout's answers: what the solutions gave on public inputs."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from grader.course import Exercise
+from grader.errors import CourseError
+from grader.judge.answers.base import Answers
+from grader.judge.answers.calls import CallCache
+from grader.judge.answers.helpers import RecordedHelpers
+from grader.judge.answers.reference import RecordedReference
+from grader.judge.diagnosis.catalogue import Catalogue
+
+
+class Recording(msgspec.Struct):
+    """A handout's `recorded.bin`. It holds outputs for public inputs, and no code."""
+
+    calls: dict[str, Any] = msgspec.field(default={}, name="tape")
+    catalogues: dict[str, Catalogue] = {}
+    picture: str = ""
+    helper_calls: dict[str, Any] = {}
+    version: int = 1
+
+
+class RecordedAnswers(Answers):
+    def __init__(self, exercise: Exercise, recording: Recording | None = None) -> None:
+        super().__init__(exercise)
+        try:
+            self._recording = recording or msgspec.msgpack.decode(
+                exercise.recording.read_bytes(), type=Recording
+            )
+        except (OSError, msgspec.MsgspecError) as error:
+            raise CourseError(
+                f"{exercise.recording}: {error}. An exercise needs either its folder in solutions/ "
+                "or this file, which `grade release` writes."
+            ) from None
+        self.reference = RecordedReference(CallCache(self._recording.calls))
+        self._helpers = RecordedHelpers(self._recording.helper_calls)
+
+    def helper(self, task: str) -> Callable[..., Any] | None:
+        return self._helpers.player(task)
+
+    def helper_fell_short(self) -> bool:
+        missed, self._helpers.missed = self._helpers.missed, False
+        return missed
+
+    def catalogue(self, task: str) -> Catalogue:
+        return self._recording.catalogues.get(task, Catalogue())
+
+    def right_picture(self) -> str:
+        return self._recording.picture

@@ -1,0 +1,1 @@
+"""Names the mistake behind a failure. It never changes a mark."""

@@ -1,0 +1,62 @@
+"""Recognises a known mistake by behaviour alone."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from grader.judge.diagnosis.signature import BROKEN, Signature, alike
+from grader.result import Diagnosis
+
+
+class Known(Struct):
+    diagnosis: Diagnosis
+    signature: Sequence[Any]
+
+
+class Catalogue(Struct):
+    """One task's right signature and its known wrong ones."""
+
+    right: Signature = []
+    known: list[Known] = []
+
+    def recognise(self, signature: Signature) -> Diagnosis | None:
+        """The one mistake that behaves like this. With none, or two, nothing is said."""
+        if self.is_right(signature) or not has_values(signature):
+            return None
+        found = self.matches(signature) or self._matches_between_crashes(signature)
+        return found.pop() if len(found) == 1 else None
+
+    def is_right(self, signature: Signature) -> bool:
+        return alike(signature, self.right)
+
+    def matches(self, signature: Signature) -> set[Diagnosis]:
+        return {known.diagnosis for known in self._fitting(signature, range(len(signature)))}
+
+    def in_full(self) -> "Catalogue":
+        """With every reading taken, so that it can be recorded."""
+        return Catalogue(self.right, [Known(k.diagnosis, list(k.signature)) for k in self.known])
+
+    def _matches_between_crashes(self, signature: Signature) -> set[Diagnosis]:
+        """A second bug that crashes a few edge cases need not hide the first."""
+        rest = [index for index, reading in enumerate(signature) if reading != BROKEN]
+        telling = sum(not alike(signature[index], self.right[index]) for index in rest)
+        if 3 * len(rest) < 2 * len(signature) or telling < 3:
+            return set()
+        return {known.diagnosis for known in self._fitting(signature, rest)}
+
+    def _fitting(self, signature: Signature, indices: Iterable[int]) -> list[Known]:
+        wrong_first = sorted(indices, key=lambda i: alike(signature[i], self.right[i]))
+        return [
+            known
+            for known in self.known
+            if all(alike(signature[index], known.signature[index]) for index in wrong_first)
+        ]
+
+
+def has_values(signature: Signature) -> bool:
+    """Code that fails on every probe could be failing for any reason."""
+    return any(
+        reading is not None and not (isinstance(reading, str) and reading.startswith("\0"))
+        for reading in signature
+    )

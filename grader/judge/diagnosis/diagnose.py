@@ -1,0 +1,65 @@
+"""Names the mistake behind a task's failures, or says nothing. It never changes a mark."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from grader.checks.declarations import Probe
+from grader.judge.diagnosis import detectors
+from grader.judge.diagnosis.catalogue import Catalogue
+from grader.judge.diagnosis.signature import behaviour_digest, take_signature
+from grader.judge.running.outcome import Outcome
+from grader.judge.running.session import Session
+from grader.result import CheckStatus, Diagnosis
+
+BROKEN_HELPER = "broken-helper"
+
+
+@dataclass(frozen=True)
+class Finding:
+    diagnosis: Diagnosis | None = None
+    behaviour: str = ""  # a digest of wrong outputs that nothing explains
+    examined: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.diagnosis.id if self.diagnosis else ""
+
+
+def blame_helpers(helpers: list[str], certain: bool) -> Finding:
+    names = " and ".join(f"`{name}`" for name in helpers)
+    opening = "This task fails only because it calls" if certain else "This task calls"
+    message = f"{opening} {names}, which must be fixed first."
+    return Finding(Diagnosis(id=BROKEN_HELPER, message=message), examined=True)
+
+
+def diagnose(
+    task: str,
+    failures: list[Outcome],
+    session: Session,
+    probes: list[Probe],
+    known: Callable[[str], Catalogue],
+    quote: bool,
+) -> Finding:
+    """`quote` says that the process has seen no hidden input, so its numbers may be shown."""
+    wrong = [f for f in failures if f.status in (CheckStatus.FAILED, CheckStatus.ERROR) and f.call]
+    if not wrong or any(failure.halted for failure in failures):
+        return Finding(examined=True)
+    document = session.program.document if session.program else None
+    certain = next(filter(None, map(detectors.from_exception, wrong)), None)
+    certain = certain or (detectors.global_for_argument(document, task) if document else None)
+    if certain:
+        return Finding(certain, examined=True)
+
+    catalogue = known(task)
+    signature = take_signature(probes, session) or []
+    if len(signature) != len(catalogue.right):
+        return Finding(examined=True)
+    diagnosis = (
+        catalogue.recognise(signature)
+        or detectors.array_for_number(wrong[0])
+        or detectors.missing_return(wrong[0], document, task)
+        or detectors.from_form(wrong[0])
+        or detectors.from_proportion(signature, catalogue.right, quote)
+    )
+    unexplained = diagnosis is None and not catalogue.is_right(signature)
+    return Finding(diagnosis, behaviour_digest(signature) if unexplained else "", examined=True)

@@ -1,0 +1,1 @@
+"""Runs one check against one solution."""

@@ -1,0 +1,124 @@
+"""The judge's end of the pipe."""
+
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.checks.failure import UNSET
+from grader.sandbox.control.halts import Halt
+from grader.sandbox.protocol.endpoint import Arguments, Endpoint, Handle, builtin_exception
+from grader.sandbox.protocol.messages import Ask, Raised, Reply
+from grader.sandbox.protocol.values import NotData, Packer
+
+
+class StudentError(Exception):
+    """Student code raised. An instance is also of that exception's nearest built-in class."""
+
+    raised: Raised
+
+
+class Undefined(Exception):
+    """The submission does not define a name that a check asked for."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+@dataclass(slots=True)
+class Call:
+    """One call that a check made, or one attribute that it read if `arguments` is None."""
+
+    target: Handle
+    name: str | None
+    arguments: Arguments | None
+    result: Any = field(default_factory=lambda: UNSET)
+    changed: str = ""
+
+
+class JudgeEnd(Endpoint):
+    """Keeps a transcript, from which a failure's counterexample is written."""
+
+    fatal = (Halt, KeyboardInterrupt)
+    echoes = False
+
+    def __init__(self, exchange: Callable[[Ask], Reply]) -> None:
+        super().__init__(exchange)
+        self.calls_made: list[Call] = []
+        self.module = Handle(self, 0, "")
+        self._functions: dict[str, Handle] = {}
+
+    def lookup(self, name: str) -> Any:
+        if name in self._functions:
+            return self._functions[name]
+        try:
+            value = self.get(self.module, name)
+        except AttributeError:
+            raise Undefined(name) from None
+        if isinstance(value, Handle):
+            if value.__name__ == "ellipsis object":  # the stub's `...`, however it came to be bound
+                raise Undefined(name)
+            value.__name__ = name
+            self._functions[name] = value
+            self.calls_made.pop()
+        return value
+
+    def changed_an_argument(self) -> bool:
+        return any(call.changed for call in self.calls_made)
+
+    def revoke(self) -> None:
+        """A handle to a helper or a model of ours must not outlive the check that gave it."""
+        if not self._numbers:
+            return
+        self.objects[:] = [None] * len(self.objects)
+        self._numbers.clear()
+        self._functions.clear()
+
+    def call(self, target: Handle, calls: list[Arguments]) -> Iterator[Any]:
+        if calls:
+            self.calls_made.append(Call(target, target._method, calls[0]))
+        return self._transcribed(target, calls, self.send_calls(target, calls))
+
+    def _transcribed(self, target: Handle, calls: list[Arguments], reply: Reply) -> Iterator[Any]:
+        results = self.results(reply, len(calls))
+        for index, arguments in enumerate(calls):
+            if index:
+                self.calls_made.append(Call(target, target._method, arguments))
+            call = self.calls_made[-1]
+            call.result = next(results)
+            if reply.changed and reply.changed[0] == index:
+                call.changed = reply.changed[1]
+            yield call.result
+
+    def get(self, target: Handle, name: str) -> Any:
+        call = Call(target, name, None)
+        self.calls_made.append(call)
+        call.result = super().get(target, name)
+        return call.result
+
+    def exception(self, raised: Raised) -> BaseException:
+        builtin: type = builtin_exception(raised)
+        error = _catchable_as(builtin)(f"{raised.name}: {raised.text}")
+        error.raised = raised
+        return error
+
+    def attribute(self, target: object, question: Ask) -> Any:
+        """Public methods may be called and public data read. Anything more leads to our globals."""
+        name = question.name or "_"
+        if name.startswith("_") or isinstance(target, type) or not hasattr(target, name):
+            raise AttributeError(f"{type(target).__name__!r} object has no attribute {name!r}")
+        value = getattr(target, name)
+        if question.action != "call":
+            try:
+                Packer().pack(value)
+            except NotData:
+                raise AttributeError(f"{name!r} is not data that can be read") from None
+        return value
+
+
+@functools.cache
+def _catchable_as(builtin: type[Exception]) -> type[StudentError]:
+    """So that `pytest.raises(ValueError)` works across the pipe."""
+    if builtin is Exception:
+        return StudentError
+    return type(builtin.__name__, (StudentError, builtin), {})

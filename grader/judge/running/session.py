@@ -1,0 +1,94 @@
+"""A solution under test, as the judge sees it, wherever its code runs."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+from grader.checks.student import Student
+from grader.course import Rules
+from grader.course.data_folder import DataFolder
+from grader.judge.running.judge_end import JudgeEnd
+from grader.result import Image
+from grader.sandbox.control import halts
+from grader.sandbox.protocol.messages import Ask, Reply, Serve
+from grader.sandbox.protocol.values import Packer, WireError
+from grader.submission.program import Program
+
+MOST_PRINTED = 2000
+
+
+class Session(ABC):
+    """`end.calls_made` and `printed` cover the latest `attempt`."""
+
+    def __init__(self, rules: Rules, program: Program | None = None) -> None:
+        self.rules = rules
+        self.program = program
+        self.confinement: list[str] = []
+        self.figures: list[tuple[int | None, Image]] = []  # with the cell that drew each
+        self.printed = ""
+        self.helpers_called: set[str] = set()
+        self.end = JudgeEnd(self._ask)
+        self.data_folder: DataFolder | None = None  # where the checks themselves run
+        self._wanted: dict[str, Callable[..., Any] | None] = {}
+        self._serving: dict[str, Callable[..., Any] | None] = {}
+
+    @abstractmethod
+    def _exchange(self, request: Ask | Serve) -> Reply: ...
+
+    def _prepare(self, share: float) -> None:  # noqa: B027
+        """Be ready for calls, with this share of the time limit."""
+
+    def _settle(self) -> None:  # noqa: B027
+        """The attempt is over."""
+
+    def close(self) -> None:  # noqa: B027
+        """Drop the process, if any. The next attempt gets a new one."""
+
+    def serve(self, helpers: Mapping[str, Callable[..., Any] | None]) -> None:
+        """From the next attempt on, these stand in for the student's helpers. None only watches."""
+        self._wanted = dict(helpers)
+        self.helpers_called = set()
+
+    @contextmanager
+    def attempt(self, share: float = 1) -> Iterator[Student]:
+        """One check, probe or picture, with its own allowance of time."""
+        try:
+            try:
+                self.end.calls_made.clear()
+                self._prepare(share)
+                if self._wanted or self._serving:
+                    self._switch_helpers()
+                self.printed = ""
+                with self.data_folder.entered() if self.data_folder else nullcontext():
+                    yield Student(self.end)
+            except WireError:
+                raise halts.garbled() from None
+            except Exception:
+                self._settle()
+                raise
+            self._settle()
+        except halts.Halt:
+            self.close()
+            raise
+
+    def _switch_helpers(self) -> None:
+        self.end.revoke()
+        packer = Packer(self.end.refer)
+        self._exchange(Serve({name: packer.pack(h) for name, h in self._wanted.items()}))
+        self._serving = self._wanted
+
+    def _ask(self, question: Ask) -> Reply:
+        reply = self._exchange(question)
+        self.printed = (self.printed + reply.printed)[:MOST_PRINTED]
+        if self.end.echoes:
+            sys.stdout.write(reply.printed)
+        self.helpers_called |= self._wanted.keys() & reply.helpers
+        if reply.forbidden and self.rules.forbidden:
+            halt = halts.forbidden(self.rules, reply.forbidden[:200])
+            halt.raised = reply.raised
+            raise halt
+        if reply.raised and (limit := halts.limit_behind(reply.raised, self.rules)):
+            raise limit
+        return reply

@@ -1,0 +1,1 @@
+"""Splits a platform's download into one entry for each student."""

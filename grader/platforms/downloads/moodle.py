@@ -1,0 +1,34 @@
+"""Moodle: `Zoë Exämple_731_assignsubmission_file/hw1.py`, or `_` in place of the `/`."""
+
+import re
+
+from grader.platforms.downloads.part import Part, renamed
+from grader.submission.reading.tree import Node
+
+_NAME = re.compile(r"(?P<name>.*?)_(?P<participant>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+_BLIND = re.compile(r"Participant|Teilnehmer\W?in|Participante|Partecipante|Deelnemer")
+
+
+def parts(nodes: list[Node]) -> list[Part]:
+    return [
+        Part(
+            student=match["participant"],
+            source=node.name,
+            node=renamed(node, match["file"]),
+            name="" if _BLIND.fullmatch(match["name"]) else match["name"],
+            identifiers={"moodle": match["participant"]},
+        )
+        for node in nodes
+        if (match := _NAME.fullmatch(node.name))
+    ]
+
+
+def feedback_folder(source: str) -> str | None:
+    """The folder in which Moodle looks for feedback on what it sent under this name."""
+    match = _NAME.fullmatch(source)
+    if not match:
+        return None
+    if source.endswith(("_assignsubmission_file", "_assignsubmission_file_")):
+        return source
+    # Moodle splits the name at underscores, and its older versions need the last one.
+    return f"{match['name'].replace('_', ' ')}_{match['participant']}_assignsubmission_file_"

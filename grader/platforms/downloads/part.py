@@ -1,0 +1,26 @@
+"""What every layout makes of a name at the top of a download."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from grader.submission.reading.tree import Node
+
+
+@dataclass(kw_only=True)
+class Part:
+    """Parts with one `student` are one person's, and with one `attempt` too are graded together."""
+
+    student: str
+    source: str  # the name in the download
+    node: Node | None  # under the name that the student gave it; None for a receipt
+    name: str = ""
+    identifiers: dict[str, str] = field(default_factory=dict)
+    attempt: str = ""
+    received: datetime | None = None
+    late: bool | None = None
+    ambiguity: str = ""
+
+
+def renamed(node: Node, name: str | None) -> Node:
+    name = (name or "").replace("\\", "/").rpartition("/")[2]
+    return replace(node, name=name) if name.strip(".") else node

@@ -1,0 +1,1 @@
+"""Writes marks and feedback into the files that platforms take back."""

@@ -1,0 +1,151 @@
+"""Makes the student's process feel like their own machine, minus a screen and a keyboard."""
+
+import builtins
+import contextlib
+import functools
+import io
+import sys
+from collections.abc import Callable, Iterator
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+import grader
+from grader.sandbox.child.import_hook import ImportHook
+
+MOST_PRINTED = 2000  # characters kept per message
+FLOOD = 1_000_000  # characters, from which the judge is told; a print counts as at least 100
+MOST_FIGURES = 4  # drawn here; figures saved in a notebook cost nothing and do not count
+
+
+class Printed(io.TextIOBase):
+    """Standard output and error. Past the limit, text is dropped and costs no marks."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self.text = ""
+        self.on_flood: Callable[[], None] = lambda: None
+        self._amount = 0
+
+    def count(self, size: int) -> None:
+        before, self._amount = self._amount, self._amount + max(size, 100)
+        if before < FLOOD <= self._amount:
+            self.on_flood()
+
+    def write(self, text: str) -> int:
+        self.count(len(text))
+        if len(self.text) < MOST_PRINTED:
+            self.text += text[:MOST_PRINTED]
+        return len(text)
+
+    @property
+    def buffer(self) -> "PrintedBytes":
+        return PrintedBytes()
+
+    def reconfigure(self, **_: object) -> None:
+        pass
+
+    def take(self) -> str:
+        text, self.text, self._amount = self.text, "", 0
+        return text.encode(errors="replace").decode()
+
+
+class PrintedBytes(io.RawIOBase):
+    """For code that wraps standard output anew, to choose its encoding."""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        printed.write(bytes(data).decode(errors="replace"))
+        return len(data)
+
+
+class Figures:
+    """Collects what matplotlib would have shown."""
+
+    def __init__(self) -> None:
+        self.wanted = False
+        self.drawn = 0
+        self.pending: list[bytes] = []
+
+    def show(self, *_: object, **__: object) -> None:
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        if pyplot is None:
+            return
+        for number in pyplot.get_fignums():
+            figure = pyplot.figure(number)
+            if self.wanted and self.drawn < MOST_FIGURES and figure.axes:
+                self.drawn += 1
+                image = io.BytesIO()
+                figure.savefig(
+                    image, format="png", dpi=min(72, 900 / max(figure.get_size_inches()))
+                )
+                self.pending.append(image.getvalue())
+        pyplot.close("all")
+
+
+printed = Printed()
+figures = Figures()
+
+
+@functools.cache
+def shell() -> Any:
+    """An IPython shell for magics. It is built on first use, and no kernel starts."""
+    from IPython.core.interactiveshell import InteractiveShell
+    from traitlets.config import Config
+
+    main = sys.modules["__main__"]
+    config = Config({"HistoryManager": {"enabled": False}})
+    instance = InteractiveShell.instance(config=config, user_module=main, colors="nocolor")
+    instance.enable_gui = lambda gui=None: None  # type: ignore[method-assign]
+    return instance
+
+
+def adjust_libraries() -> None:
+    """Adjust the libraries. The warm parent does this once, before it forks."""
+    ImportHook("matplotlib.pyplot".__eq__, _without_a_screen).install()
+    for name in ("empty", "empty_like"):
+        setattr(np, name, _poisoned(getattr(np, name)))
+    # The notebook's own self-check cell has nothing to do while the notebook is being graded.
+    vars(grader)["check"] = lambda *args, **kwargs: None
+
+
+def take_over_streams(is_notebook: bool) -> None:
+    """Take over the standard streams. Only a student's process does this."""
+    sys.stdin = io.StringIO()
+    sys.stdout = sys.stderr = printed
+    real_print = builtins.print
+
+    def thrifty_print(*args: Any, **kwargs: Any) -> None:
+        # Formatting arrays that nobody will read would spend the student's time limit.
+        if len(printed.text) < MOST_PRINTED or (kwargs.get("file") or sys.stdout) is not printed:
+            real_print(*args, **kwargs)
+        else:
+            printed.count(0)
+
+    vars(builtins).update(print=thrifty_print, get_ipython=shell)
+    if is_notebook:
+        vars(builtins)["display"] = lambda *args, **kwargs: None
+
+
+@contextlib.contextmanager
+def _without_a_screen(pyplot: ModuleType) -> Iterator[None]:
+    yield
+    vars(pyplot).update(show=lambda *a, **k: figures.show(), pause=lambda interval: None)
+    vars(sys.modules["matplotlib"])["use"] = lambda *args, **kwargs: None
+
+
+def _poisoned(allocate: Any) -> Any:
+    """Fresh memory is often zero, so code that reads `np.empty` would pass or fail by luck."""
+
+    @functools.wraps(allocate)
+    def empty(*args: Any, **kwargs: Any) -> Any:
+        array = allocate(*args, **kwargs)
+        if type(array) is np.ndarray and array.size < 100_000 and array.dtype.kind in "fiub":
+            array.fill(101)
+        return array
+
+    return empty

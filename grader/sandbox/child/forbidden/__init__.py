@@ -1,0 +1,1 @@
+"""Notices a task that calls something forbidden."""

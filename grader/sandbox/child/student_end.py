@@ -1,0 +1,95 @@
+"""The student's end of the pipe: holds their namespace and runs their functions on request."""
+
+import functools
+import traceback
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+from grader.sandbox.child.containers import like
+from grader.sandbox.child.forbidden.watch import ForbiddenWatch
+from grader.sandbox.protocol.endpoint import Endpoint
+from grader.sandbox.protocol.messages import Ask, Raised, Reply, Serve
+from grader.sandbox.protocol.values import Unpacker
+
+_ABSENT = object()
+
+
+class StudentEnd(Endpoint):
+    """Handle 0 is `module`. `is_own` tells the student's files from the libraries' and ours."""
+
+    def __init__(
+        self,
+        exchange: Callable[[Ask], Reply],
+        module: object,
+        is_own: Callable[[str], bool],
+        watch: ForbiddenWatch | None = None,
+    ) -> None:
+        super().__init__(exchange)
+        self.refer(module)
+        self.module = module
+        self.is_own = is_own
+        self.watch = watch or ForbiddenWatch(())
+        self._first_results: dict[int, Any] = {}  # by the id of the function that gave each
+        self._called: set[str] = set()
+        self._displaced: list[tuple[dict[str, Any], str, object]] = []
+
+    def answer(self, question: Ask) -> Reply:
+        with self.watch:
+            reply = super().answer(question)
+        reply.forbidden = self.watch.tripped
+        reply.helpers = sorted(self._called)
+        return reply
+
+    def invoke(self, function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        result = function(*args, **kwargs)
+        self._first_results.setdefault(id(function), result)
+        return result
+
+    def describe(self, error: BaseException) -> Raised:
+        raised = super().describe(error)
+        frames = (
+            (f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)
+        )
+        own = [(file[-200:], line or 0) for file, line in frames if self.is_own(file)]
+        raised.frames = own[-6:]
+        return raised
+
+    def serve(self, request: Serve, namespaces: Collection[dict[str, Any]] = ()) -> Reply:
+        """Put stand-ins wherever the helpers are bound, after undoing the last such request."""
+        while self._displaced:
+            namespace, name, original = self._displaced.pop()
+            namespace[name] = original
+            if original is _ABSENT:
+                del namespace[name]
+        self._called.clear()
+        main = vars(self.module)
+        for helper, handle in request.helpers.items():
+            original = main.get(helper, _ABSENT)
+            if handle is None and (isinstance(original, type) or not callable(original)):
+                continue
+            target = original if handle is None else Unpacker(self.resolve).unpack(handle)
+            stand_in = self._stand_in(helper, target, original)
+            places = [(main, helper)]
+            if callable(original):
+                for namespace in (main, *namespaces):
+                    places += [(namespace, n) for n, v in namespace.items() if v is original]
+            for namespace, name in places:
+                self._displaced.append((namespace, name, namespace.get(name, _ABSENT)))
+                namespace[name] = stand_in
+        return Reply()
+
+    def _stand_in(self, helper: str, target: Any, original: Any) -> Callable[..., Any]:
+        code = getattr(original, "__code__", None)
+        parameters = code.co_varnames[: code.co_argcount] if code else ()
+        sample = self._first_results.get(id(original))
+
+        @functools.wraps(original, updated=())
+        def stand_in(*args: Any, **kwargs: Any) -> Any:
+            self._called.add(helper)
+            # The student may have renamed the parameters, which the reference would not know.
+            while len(args) < len(parameters) and parameters[len(args)] in kwargs:
+                args = (*args, kwargs.pop(parameters[len(args)]))
+            result = target(*args, **kwargs)
+            return result if target is original else like(sample, result)
+
+        return stand_in

@@ -1,0 +1,83 @@
+"""Keeps student code to the libraries and its own scratch folder."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import landlockpy
+from landlockpy import AccessFS, AccessNet, Ruleset, Scope
+
+from grader.sandbox.protocol.orders import ParentSettings
+
+_SYSTEM = (
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share/fonts"),
+    *("/usr/share/zoneinfo", "/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/dev/null"),
+    *("/sys/devices/system/cpu", "/sys/fs/cgroup", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat"),
+)
+_READ = AccessFS.READ_FILE | AccessFS.READ_DIR
+_OWN = (
+    _READ
+    | AccessFS.WRITE_FILE
+    | AccessFS.TRUNCATE
+    | AccessFS.MAKE_REG
+    | AccessFS.MAKE_DIR
+    | AccessFS.REMOVE_FILE
+    | AccessFS.REMOVE_DIR
+    | AccessFS.REFER
+)
+
+
+class Landlock:
+    """Two layers, of which both must agree. The fine one has many rules and is built only once."""
+
+    def __init__(self, setup: ParentSettings) -> None:
+        roots = [Path(path).resolve() for path in (*_SYSTEM, *sys.path, *setup.libraries)]
+        roots = [root for root in dict.fromkeys(roots) if root.exists()]
+        # What does not exist yet, such as the results, is closed too; a missing history is not.
+        private = [Path(path) for path in (*setup.private, setup.scratch_root)]
+        private = [path for path in private if path.name != ".git" or path.exists()]
+        self._coarse = [(root, _READ if root.is_dir() else AccessFS.READ_FILE) for root in roots]
+        self._fine = Ruleset(
+            handled_fs=AccessFS.READ_FILE | AccessFS.REFER, handled_net=AccessNet.NONE
+        )
+        for root in roots:
+            for path in _around(root, private):
+                self._fine.allow_path(path, AccessFS.READ_FILE)
+        self._fine.allow_path("/proc", AccessFS.READ_FILE)
+        self._fine.allow_path(setup.scratch_root, AccessFS.READ_FILE | AccessFS.REFER)
+
+    def apply(self, scratch: str) -> str:
+        with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as own:
+            for root, access in self._coarse:
+                own.allow_path(root, access)
+            own.allow_path("/proc/self", _READ)
+            own.allow_path(os.devnull, AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
+            own.allow_path(scratch, _OWN)
+            own.restrict()
+        self._fine.restrict()
+        return "landlock"
+
+
+def _around(root: Path, private: list[Path]) -> Iterator[Path]:
+    """The fewest paths that cover `root` but nothing private. Landlock can only allow."""
+    if root in private:
+        return
+    inside = [path for path in private if path.is_relative_to(root)]
+    if not inside:
+        yield root
+        return
+    for child in root.iterdir():
+        if not child.is_symlink():
+            yield from _around(child, inside)
+
+
+def guard(setup: ParentSettings) -> Landlock | None:
+    try:
+        supported = landlockpy.supported()
+    except OSError:  # an older container answers "not permitted" to calls that it does not know
+        return None
+    # Libraries that are links into a store, as with Nix, would be closed along with that store.
+    numpy = Path(sys.modules["numpy"].__file__ or "").resolve()
+    is_in_place = any(numpy.is_relative_to(Path(folder).resolve()) for folder in sys.path)
+    return Landlock(setup) if supported and is_in_place else None

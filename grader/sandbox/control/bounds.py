@@ -1,0 +1,98 @@
+"""Bounds what the judge itself spends on a student's behalf: models, served helpers, decoding."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+from grader.course import Rules
+from grader.sandbox.confine.limits import memory_in_use
+from grader.sandbox.control import halts
+
+LEAST_MEMORY_MB = 512  # a helper of ours may have a library to import
+# Our own code is bounded by the size of a message, and must be left in order.
+_NEVER_INTERRUPTED = ("grader.", "contextlib", "importlib")
+CLOCK_FACTOR = 5  # where only the clock can be watched, to allow for a busy machine
+
+
+class Bounds:
+    interruptions = 0  # how often, in this process, trusted code was stopped half-way
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._ceiling = 0
+
+    def renew(self) -> None:
+        """Memory is allowed once a check, not once a call, or handles could pile it up."""
+        self._ceiling = 0
+
+    @contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """Signals reach only the main thread, and a memory limit would bind all the others."""
+        try:
+            if sys.platform == "linux" and threading.current_thread() is threading.main_thread():
+                with self._memory_limit(), _cpu_limit(seconds):
+                    yield
+            else:
+                with _clock_limit(seconds * CLOCK_FACTOR):
+                    yield
+        except (MemoryError, _Overrun) as error:
+            Bounds.interruptions += 1
+            if isinstance(error, _Overrun):
+                raise halts.out_of_time(self._rules, "cpu_seconds") from None
+            raise halts.out_of_memory(self._rules) from None
+
+    @contextmanager
+    def _memory_limit(self) -> Iterator[None]:
+        import resource
+
+        if not self._ceiling:
+            used = memory_in_use().data
+            self._ceiling = used + int(max(self._rules.memory_mb, LEAST_MEMORY_MB) * 2**20)
+        before = soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or self._ceiling < soft:
+            resource.setrlimit(resource.RLIMIT_DATA, (self._ceiling, hard))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_DATA, before)
+
+
+@contextmanager
+def _cpu_limit(seconds: float) -> Iterator[None]:
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        module = frame.f_globals.get("__name__", "") if frame else "grader."
+        if not module.startswith(_NEVER_INTERRUPTED):
+            raise _Overrun
+
+    handler = signal.signal(signal.SIGPROF, interrupt)
+    signal.setitimer(signal.ITIMER_PROF, seconds, 0.05)  # again and again, until one lands
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, handler or signal.SIG_DFL)
+
+
+@contextmanager
+def _clock_limit(seconds: float) -> Iterator[None]:
+    import ctypes
+
+    thread = ctypes.c_ulong(threading.get_ident())
+    interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
+    timer = threading.Timer(seconds, interrupt, (thread, ctypes.py_object(_Overrun)))
+    timer.daemon = True
+    try:
+        timer.start()
+        yield
+    finally:
+        timer.cancel()
+
+
+class _Overrun(halts.Halt):
+    """Another thread can raise only a class, which Python calls without arguments."""
+
+    def __init__(self) -> None:
+        pass

@@ -1,0 +1,137 @@
+"""Holds a student's process to its limits, from outside, where its code cannot interfere."""
+
+import itertools
+import sys
+import time
+from contextlib import suppress
+from typing import Any
+
+from grader.course import Rules
+from grader.sandbox.control import halts, scratch
+from grader.sandbox.control.process import Process
+
+INTERVAL = 0.05  # most checks end sooner, and so are never looked at
+MOST_EXTENDED = 3  # times the allowance
+WALL_FACTOR = 30  # the backstop; a machine would have to be this many times overloaded
+MOST_FILES = 5000  # beyond those that were handed in
+_WORKING = ("running", "disk-sleep")
+
+
+class Watchdog:
+    """Charges CPU time and time spent asleep, but not time spent waiting for a busy machine."""
+
+    def __init__(self, process: Process, rules: Rules, given: dict[str, bytes]) -> None:
+        self._process = process
+        self._rules = rules
+        self._disk_limit = sum(map(len, given.values())) + rules.disk_mb * 2**20
+        self._file_limit = sum(name.count("/") + 1 for name in given) + MOST_FILES
+        self._handle: Any = None
+        self._memory_limit = 0.0
+        self._idle_looks = 0
+        self._unswept = 0.0
+        self._searched = time.monotonic()
+        self.allow("load_seconds")
+
+    def allow(self, setting: str, share: float = 1) -> None:
+        """Start a new allowance of time."""
+        self._setting = setting
+        self._seconds: float = getattr(self._rules, setting) * share
+        self._most_seconds = self._seconds * MOST_EXTENDED
+        self._started = self._looked = time.monotonic()
+        self._cpu: float | None = None
+        self._clock = self.charged = 0.0
+        self._at_rest = self.is_printing = False
+
+    def extend(self, seconds: float) -> None:
+        self._seconds = min(self._seconds + seconds, self._most_seconds)
+
+    @property
+    def most_left(self) -> float:
+        return max(self._most_seconds - self.charged, INTERVAL)
+
+    @property
+    def patience(self) -> float:
+        """How long to wait for a word before the next inspect_limits."""
+        return max(self._looked + INTERVAL - time.monotonic(), 0.002)
+
+    def charge(self, seconds: float) -> None:
+        self.charged += seconds
+        if self.charged > self._seconds or self._clock > self._seconds * WALL_FACTOR:
+            halt = halts.endless_printing if self.is_printing else halts.out_of_time
+            raise halt(self._rules, self._setting)
+
+    def inspect_limits(self, silent: bool) -> None:
+        """Raises `Halt` past a limit. `silent` says that the judge is waiting for the process."""
+        now = time.monotonic()
+        if now < self._looked + INTERVAL:
+            return
+        self._clock += min(now - self._looked, 1)  # longer, and the judge was itself suspended
+        self._looked = now
+        import psutil
+
+        spent, self._at_rest = 0.0, True
+        with suppress(psutil.Error):  # a dead process shows as the end of its pipe
+            self._handle = self._handle or psutil.Process(self._process.pid)
+            # On Windows a virtual environment's python.exe only launches the real one.
+            family = self._handle.children() if sys.platform == "win32" else []
+            spent = self._inspect(family[0] if family else self._handle, silent)
+        self.charge(spent)
+        self._check_disk()
+
+    def await_rest(self) -> None:
+        """Until no thread is at work."""
+        while not self._at_rest:
+            time.sleep(self.patience)
+            self.inspect_limits(silent=False)
+
+    def settle(self, surely: bool = False) -> None:
+        """After a statement or a check, so that what it wrote is not blamed on the next."""
+        self._unswept += time.monotonic() - self._started
+        if surely or self._unswept > 0.01:
+            self._check_disk()
+
+    def _inspect(self, process: Any, silent: bool) -> float:
+        """The seconds to charge since the last look."""
+        with process.oneshot():
+            cpu = sum(process.cpu_times()[:2])
+            threads, memory = process.num_threads(), process.memory_info().rss
+        self._memory_limit = self._memory_limit or memory + self._rules.memory_mb * 2**20
+        if threads > self._rules.threads + (1 if sys.platform == "linux" else 8):  # the system's
+            raise halts.too_many_threads(self._rules)
+        if memory > self._memory_limit:
+            raise halts.out_of_memory(self._rules)
+        first, used = self._cpu is None, cpu - (self._cpu or 0)
+        self._cpu = cpu
+        self._idle_looks = 0 if used else self._idle_looks + 1
+        # Other systems call every process "running", so there a long spell without work is sleep.
+        asleep = _is_asleep(process) if sys.platform == "linux" else self._idle_looks > 5
+        self._at_rest = asleep and not used
+        if first:
+            return 0.0
+        blocked = silent and asleep and not self._process.has_spoken()
+        return float(max(used, INTERVAL) if blocked else used)
+
+    def _check_disk(self) -> None:
+        self._unswept = 0.0
+        folder, pid = self._process.scratch, self._process.pid
+        deleted = scratch.deleted_sizes(pid)
+        if time.monotonic() > self._searched + 4 * INTERVAL:
+            self._searched = time.monotonic()
+            # The size of one that has also been closed cannot be asked for.
+            guess = int(self._rules.disk_mb * 2**20 / 4)
+            deleted = dict.fromkeys(scratch.deleted_mappings(folder, pid), guess) | deleted
+        totals = itertools.accumulate(itertools.chain(scratch.sizes(folder), deleted.values()))
+        for files, total in enumerate(totals, 1):
+            if files > self._file_limit or total > self._disk_limit:
+                raise halts.out_of_disk(self._rules)
+
+
+def _is_asleep(process: Any) -> bool:
+    """Every thread must be: the main one may be waiting for another that waits for a core."""
+    import psutil
+
+    try:
+        threads = (psutil.Process(thread.id) for thread in process.threads())
+        return not any(thread.status() in _WORKING for thread in threads)
+    except psutil.NoSuchProcess:  # one has just ended, and so was at work
+        return False

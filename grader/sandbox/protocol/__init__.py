@@ -1,0 +1,1 @@
+"""The values and messages that cross the pipe. Both ends import this."""

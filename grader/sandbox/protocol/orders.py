@@ -1,0 +1,51 @@
+"""What the judge tells the warm parent. None of it is a check, an answer or a submission."""
+
+from msgspec import Struct
+
+# The parent imports only from this list, because it is not confined and a name runs code.
+PRELOADABLE = frozenset(
+    {"pandas", "seaborn", "matplotlib", "matplotlib.pyplot", "matplotlib.colors", "IPython.display"}
+    | {"numpy", "scipy", "sklearn"}
+    | {"statistics", "collections", "dataclasses", "fractions", "heapq"}
+    | {f"scipy.{part}" for part in ("linalg", "optimize", "sparse", "spatial", "special", "stats")}
+    | {
+        f"sklearn.{part}"
+        for part in (
+            *("base", "cluster", "compose", "datasets", "decomposition", "ensemble", "impute"),
+            *("linear_model", "metrics", "model_selection", "naive_bayes", "neighbors"),
+            *("neural_network", "pipeline", "preprocessing", "svm", "tree", "utils"),
+        )
+    }
+)
+
+# Each student's process would otherwise import these again, at its first call of the library.
+IMPORTED_ON_FIRST_USE = {
+    "numpy": ("numpy.ma",),
+    "matplotlib.pyplot": ("matplotlib.backends.backend_agg", "PIL.PngImagePlugin"),
+    "sklearn.datasets": ("sklearn.datasets.data", "sklearn.datasets.descr", "importlib.readers"),
+}
+
+
+class ParentSettings(Struct, frozen=True):
+    """Fixed for the life of a parent."""
+
+    scratch_root: str
+    forbidden: tuple[str, ...]
+    libraries: tuple[str, ...]  # folders that student code may read, beside the import path
+    private: tuple[str, ...]  # what it may not, even if it lies inside those
+
+
+class Spawn(Struct, tag=True):
+    scratch: str
+    memory_mb: float
+    disk_mb: float
+    result_mb: float
+    threads: int
+
+
+class Preload(Struct, tag=True):
+    modules: list[str]
+
+
+class Reap(Struct, tag=True):
+    pid: int

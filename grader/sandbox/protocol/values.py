@@ -1,0 +1,255 @@
+"""Values as they cross between processes: bounded, typed data and never a pickle.
+
+None, booleans, 64-bit integers, floats, strings and bytes stand for themselves. Everything else
+is a list that starts with a tag. What is not data stays at home and crosses as a handle.
+"""
+
+import math
+import numbers
+import re
+import sys
+from collections import Counter, deque
+from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, Set, ValuesView
+from typing import Any
+
+import numpy as np
+
+Tree = Any
+MOST_ITEMS = 500_000  # Python objects in one message; an array of numbers counts as one
+MOST_DEPTH = 100
+MOST_GENERATORS = 20_000
+_TABLE_ITEMS = 100  # what a Series or DataFrame counts as, because it is slow to build
+_DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|[US]\d{1,4}|[Mm]8\[\w{1,2}\])")
+_AS_THEY_ARE = frozenset({type(None), bool, float})
+
+
+class WireError(Exception):
+    """What arrived is not a valid message."""
+
+
+class TooLarge(Exception):
+    """A value is too large, too deep or endless."""
+
+
+class NotData(Exception):
+    """A value needs a handle where only data will do."""
+
+
+def _refuse(value: object) -> Tree:
+    raise NotData(type(value).__name__)
+
+
+class Packer:
+    """Packs the values of one message. `refer` makes the handle for an object that is not data."""
+
+    def __init__(self, refer: Callable[[object], Tree] = _refuse, room: float = math.inf) -> None:
+        self.refer = refer
+        self.room = room
+        self.items = 0
+        self.generators: list[np.random.Generator] = []
+        self._within_keys = 0
+        self._slots: dict[int, int] = {}
+
+    def pack(self, value: Any, depth: int = 0) -> Tree:
+        self.items += 1
+        if self.items > MOST_ITEMS or depth > MOST_DEPTH:
+            raise TooLarge
+        kind = type(value)
+        if kind in _AS_THEY_ARE:
+            return value
+        if kind is int:
+            return value if -(2**63) <= value < 2**63 else self._big_integer(value)
+        if issubclass(kind, np.ndarray):
+            return self._array(np.asarray(value), depth)
+        if issubclass(kind, str):
+            encoded = str.encode(value, errors="replace")
+            self._spend(len(encoded))
+            return encoded.decode()
+        if issubclass(kind, tuple):
+            return ["tuple", *[self.pack(item, depth + 1) for item in value]]
+        if issubclass(kind, list):
+            return ["list", *[self.pack(item, depth + 1) for item in value]]
+        if issubclass(kind, np.generic):
+            return self.pack(float(value) if kind is np.longdouble else value.item(), depth + 1)
+        return self._rarer(value, depth + 1)
+
+    def _rarer(self, value: Any, depth: int) -> Tree:
+        if isinstance(value, np.random.Generator) and type(value.bit_generator) is np.random.PCG64:
+            if id(value) not in self._slots:
+                if len(self.generators) == MOST_GENERATORS:
+                    raise TooLarge
+                self._slots[id(value)] = len(self.generators)
+                self.generators.append(value)
+            return ["generator", self._slots[id(value)]]
+        if isinstance(value, bytes | bytearray):
+            self._spend(len(value))
+            return bytes(value)
+        if isinstance(value, numbers.Integral):
+            return self.pack(int(value), depth)
+        if isinstance(value, complex):
+            return ["complex", value.real, value.imag]
+        if isinstance(value, numbers.Number):
+            return float(value)  # type: ignore[arg-type]
+        if isinstance(value, Mapping):
+            pairs = ((self._key(key, depth), self.pack(item, depth)) for key, item in value.items())
+            tag = "counter" if isinstance(value, Counter) else "dict"
+            return [tag, *[part for pair in pairs for part in pair]]
+        if isinstance(value, Iterator | range | deque | KeysView | ValuesView | ItemsView):
+            return ["list", *[self.pack(item, depth) for item in value]]
+        if isinstance(value, Set):
+            # Checks meet one kind of set, except where it has to be hashable.
+            tag = "frozenset" if self._within_keys else "set"
+            return [tag, *[self._key(item, depth) for item in value]]
+        if (pandas := sys.modules.get("pandas")) is not None:
+            if value is pandas.NA or value is pandas.NaT:
+                return math.nan
+            if isinstance(value, pandas.Series | pandas.DataFrame):
+                self.items += _TABLE_ITEMS
+            if isinstance(value, pandas.Series):
+                parts = [value.name, value.index.to_numpy(), value.to_numpy()]
+                return ["series", *[self.pack(part, depth) for part in parts]]
+            if isinstance(value, pandas.DataFrame):
+                parts = [value.columns.to_numpy(), value.index.to_numpy()]
+                parts += [column.to_numpy() for _, column in value.items()]
+                return ["frame", *[self.pack(part, depth) for part in parts]]
+            if isinstance(value, pandas.Timestamp):
+                return value.isoformat()
+        if hasattr(type(value), "__array__") or type(value).__module__ == "array":
+            return self._array(np.asarray(value), depth)
+        return self.refer(value)
+
+    def _key(self, value: Any, depth: int) -> Tree:
+        self._within_keys += 1
+        try:
+            return self.pack(value, depth)
+        finally:
+            self._within_keys -= 1
+
+    def _array(self, array: np.ndarray[Any, Any], depth: int) -> Tree:
+        if _DTYPE.fullmatch(array.dtype.str):
+            self._spend(array.nbytes)
+            return ["array", array.dtype.str, list(array.shape), array.tobytes()]
+        return ["objects", list(array.shape), *[self.pack(item, depth + 1) for item in array.flat]]
+
+    def _big_integer(self, value: int) -> Tree:
+        if value.bit_length() > 4000:
+            raise TooLarge
+        return ["integer", hex(value)]
+
+    def _spend(self, size: int) -> None:
+        self.room -= size
+        if self.room < 0:
+            raise TooLarge
+
+
+class Unpacker:
+    """Rebuilds the values of one message, trusting none of it. `resolve` looks up handles."""
+
+    def __init__(
+        self,
+        resolve: Callable[[list[Any]], object] = _refuse,
+        generators: list[np.random.Generator] | None = None,
+    ) -> None:
+        self.resolve = resolve
+        self.generators = generators or []
+        self.items = 0
+
+    def unpack(self, tree: Tree) -> Any:
+        try:
+            return self._value(tree, 0)
+        except Exception as error:  # whatever a forged tree provokes, the cause is the same
+            raise WireError(f"not a valid value ({type(error).__name__})") from None
+
+    def _value(self, tree: Tree, depth: int) -> Any:
+        self.items += 1
+        if self.items > MOST_ITEMS or depth > MOST_DEPTH:
+            raise TooLarge
+        if type(tree) is not list:
+            if tree is None or type(tree) in (int, float, str, bool, bytes):
+                return tree
+            raise TypeError
+        tag = tree[0]
+        if tag == "array":
+            return _unpack_array(*tree[1:])
+        if tag in ("mine", "yours"):
+            return self.resolve(tree)
+        if tag in ("series", "frame"):
+            self.items += _TABLE_ITEMS
+        if tag == "objects":
+            array = np.empty(len(tree) - 2, object)
+            for position, item in enumerate(tree[2:]):
+                array[position] = self._value(item, depth + 1)
+            return array.reshape(_checked_shape(tree[1]))
+        parts = [self._value(part, depth + 1) for part in tree[1:]]
+        match tag, parts:
+            case "list", _:
+                return parts
+            case "tuple", _:
+                return tuple(parts)
+            case "set", _:
+                return set(_checked_keys(parts))
+            case "frozenset", _:
+                return frozenset(_checked_keys(parts))
+            case "dict" | "counter", _:
+                mapping = dict(zip(_checked_keys(parts[::2]), parts[1::2], strict=True))
+                return Counter(mapping) if tag == "counter" else mapping
+            case "integer", [str(digits)] if len(digits) < 1010:
+                return int(digits, 16)
+            case "complex", [float(real), float(imaginary)]:
+                return complex(real, imaginary)
+            case "generator", [int(slot)]:
+                return self.generators[slot]
+            case "series", [name, np.ndarray() as index, np.ndarray() as values]:
+                import pandas
+
+                return pandas.Series(values, index=index, name=name)
+            case "frame", [np.ndarray() as names, np.ndarray() as index, *columns]:
+                import pandas
+
+                if any(np.shape(column) != index.shape for column in columns):
+                    raise ValueError
+                frame = pandas.DataFrame(dict(enumerate(columns)), index=index)
+                return frame.set_axis(names, axis="columns")
+        raise ValueError
+
+
+def _checked_keys(keys: list[Any]) -> list[Any]:
+    # Numbers can be chosen to share one hash, and a set of those takes quadratic time to build.
+    if len(keys) > 16 and sum(n * n for n in Counter(map(hash, keys)).values()) > 16 * len(keys):
+        raise TooLarge
+    return keys
+
+
+def _checked_shape(shape: list[int]) -> list[int]:
+    if len(shape) > 64:
+        raise TooLarge
+    # An empty array costs no bytes, yet a shape of (10**9, 0) would cost a list per row.
+    if min(shape, default=0) < 0 or (0 in shape and math.prod(filter(None, shape)) > MOST_ITEMS):
+        raise TooLarge
+    return shape
+
+
+def _unpack_array(name: str, shape: list[int], content: bytes) -> np.ndarray[Any, Any]:
+    if not _DTYPE.fullmatch(name):
+        raise TypeError
+    dtype = np.dtype(name)
+    if dtype.kind == "U":
+        content.decode("utf-32-le")  # NumPy itself accepts code points that do not exist
+    array = np.frombuffer(content, dtype).reshape(_checked_shape(shape))
+    return np.asarray(array.view("u1") != 0) if dtype.kind == "b" else array.copy()
+
+
+def snapshot(value: Any) -> object:
+    """Something that compares equal for as long as an argument has not been changed."""
+    kind = type(value)
+    if kind is np.ndarray:
+        return value.shape, value.dtype, value.tobytes()
+    if kind is list or kind is tuple:
+        return [snapshot(item) for item in value]
+    if kind is dict:
+        return snapshot(list(value.items()))
+    if kind is set:
+        return frozenset(value)
+    if kind.__name__ in ("Series", "DataFrame"):
+        return repr(Packer(id).pack(value))
+    return value

@@ -1,0 +1,1 @@
+"""Checks run on one's own machine: progress, watching a file, a live notebook, pytest, doctor."""

@@ -1,0 +1,90 @@
+"""`check("exercise3")`: the public checks, on the objects in a running notebook."""
+
+import contextlib
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from grader.course import Course, Exercise
+from grader.errors import GradeError
+from grader.judge.judge import Judge
+from grader.judge.running.local import LocalSession
+from grader.judge.running.session import MOST_PRINTED
+from grader.reports.plain import printable
+from grader.result import Record
+from grader.sandbox.child.forbidden.watch import ForbiddenWatch
+from grader.sandbox.protocol.messages import Ask, Reply, Serve
+from grader.selfcheck.live_source import LiveProgram
+
+
+def check(exercise: str, *, course: str | os.PathLike[str] | None = None) -> None:
+    """Run an exercise's public checks on what you have defined so far, and show the result.
+
+    Nothing is read from your file or written to disk. `course` is the course's folder; by default
+    it is the nearest one from the working folder upward, else the bundled one.
+    """
+    try:
+        found = Course.find(None if course is None else Path(course)).exercise(exercise)
+        record = mark_namespace(found, sys._getframe(1).f_globals)
+    except GradeError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+    else:
+        _show(record, found)
+
+
+def mark_namespace(exercise: Exercise, namespace: dict[str, Any]) -> Record:
+    """The namespace is left as it was, even if the checks are interrupted."""
+    judge = Judge(exercise, public_only=True)
+    watch = ForbiddenWatch(exercise.rules.forbidden)
+    session = _LiveSession(exercise, namespace, watch)
+    with watch.installed(namespace), contextlib.closing(session), patch.dict(os.environ):
+        return judge.mark(session, "you")
+
+
+class _Scope:
+    """The notebook's globals, as the attributes of an object."""
+
+
+class _Printed(io.TextIOBase):
+    text = ""
+
+    def write(self, text: str) -> int:
+        self.text += text[: MOST_PRINTED - len(self.text)]
+        return len(text)
+
+
+class _LiveSession(LocalSession):
+    """What the tasks print goes beside the counterexample, not all over the notebook."""
+
+    def __init__(
+        self, exercise: Exercise, namespace: dict[str, Any], watch: ForbiddenWatch
+    ) -> None:
+        scope, program = _Scope(), LiveProgram(exercise, namespace)
+        scope.__dict__ = namespace
+        super().__init__(scope, exercise.rules, program.is_own, watch)
+        self.program = program
+
+    def _exchange(self, request: Ask | Serve) -> Reply:
+        printed: Any = _Printed()
+        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
+            reply = super()._exchange(request)
+        reply.printed = printed.text
+        return reply
+
+
+def _show(record: Record, exercise: Exercise) -> None:
+    from grader.reports.terminal import Terminal
+
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if not hasattr(shell, "kernel"):
+        Terminal().show(record, exercise.title)
+        return
+    from grader.reports.page import render_inline
+
+    words = io.StringIO()
+    Terminal(words).show(record, exercise.title)
+    forms = {"text/html": render_inline(record, exercise), "text/plain": words.getvalue()}
+    sys.modules["IPython.display"].display(forms, raw=True)

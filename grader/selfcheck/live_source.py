@@ -1,0 +1,85 @@
+"""The source behind a running notebook's objects, for tracebacks and the general detectors."""
+
+import ast
+import inspect
+import linecache
+import sys
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from grader.course import Exercise
+from grader.locations import PACKAGE
+from grader.result import Cell, Location
+from grader.submission import syntax
+from grader.submission.document import Document, Statement
+from grader.submission.program import Program
+
+MOST_INPUTS = 200  # of the latest cells that were run
+
+
+class LiveProgram(Program):
+    """It describes the objects in memory, and is never run."""
+
+    def __init__(self, exercise: Exercise, namespace: dict[str, Any]) -> None:
+        super().__init__(Document("notebook", []))
+        self._foreign = [PACKAGE, Path(sysconfig.get_path("stdlib")), exercise.private]
+        self._foreign += [exercise.public_checks, exercise.probes, exercise.picture]
+        statements = [*_demos(exercise, namespace), *self._definitions(namespace)]
+        self.document = Document("notebook", [], statements)
+
+    def is_own(self, file: str) -> bool:
+        path = Path(file)
+        installed = {"site-packages", "dist-packages"} & set(path.parts)
+        foreign = installed or any(map(path.is_relative_to, self._foreign))
+        return not foreign and bool(linecache.getline(file, 1))
+
+    def locate(self, frames: list[tuple[str, int]]) -> list[Location]:
+        return [
+            Location(file=_label(file), line=line, code=linecache.getline(file, line).strip()[:200])
+            for file, line in dict.fromkeys(frames)
+        ]
+
+    def _definitions(self, namespace: dict[str, Any]) -> Iterator[Statement]:
+        """Only a `def` or `class` that still accounts for the whole object of that name."""
+        for name, value in list(namespace.items()):
+            members = vars(value).values() if inspect.isclass(value) else [value]
+            codes = [member.__code__ for member in members if inspect.isfunction(member)]
+            files = {code.co_filename for code in codes}
+            as_defined = all(code.co_qualname.partition(".")[0] == name for code in codes)
+            if as_defined and len(files) == 1 and self.is_own(file := files.pop()):
+                for statement in _statements("".join(linecache.getlines(file))):
+                    node = statement.node
+                    last = node.end_lineno or node.lineno
+                    holds = all(node.lineno <= _last_line(code) <= last for code in codes)
+                    if holds and syntax.bound_name(node) == name:
+                        yield statement
+
+
+def _last_line(code: Any) -> int:
+    return max(line or 0 for _, _, line in code.co_lines())
+
+
+def _demos(exercise: Exercise, namespace: dict[str, Any]) -> Iterator[Statement]:
+    """IPython keeps the cells that were run in `_ih`."""
+    inputs = namespace.get("_ih", [])
+    for source in dict.fromkeys(inputs[-MOST_INPUTS:]):
+        for statement in _statements(source):
+            is_definition = isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
+            if not is_definition and syntax.bound_name(statement.node) not in exercise.tasks:
+                yield statement
+
+
+def _statements(source: str) -> list[Statement]:
+    cell = Cell(number=None, kind="code", source=source)
+    return [Statement(cell, node) for node in syntax.parse(source, is_cell=True)[0]]
+
+
+def _label(file: str) -> str:
+    """`In[4]`, as the notebook numbers the cell, where this IPython can tell."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    describe = getattr(getattr(shell, "compile", None), "format_code_name", None)
+    if describe and (name := describe(file)):
+        return " ".join(name)
+    return Path(file).name if Path(file).is_file() else "your cell"

@@ -1,0 +1,23 @@
+"""One student's files, held in memory so that they can be hashed or sent to another machine."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from grader.digest import digest
+
+
+class Submission(Struct, kw_only=True):
+    """No files and no problem means that nothing was handed in."""
+
+    student: str
+    files: dict[str, bytes] = {}  # by relative POSIX path, never with `..`
+    problem: str = ""  # why the files could not be read, such as a damaged archive
+    notes: list[str] = []  # what the student should know, such as which attempt this is
+    # For staff. Grading reads neither, so neither is part of the digest.
+    received: datetime | None = None
+    ambiguities: list[str] = []
+
+    def digest(self) -> str:
+        """Changes whenever the outcome of grading could."""
+        return digest(self.problem, self.notes, list(self.files.items()))

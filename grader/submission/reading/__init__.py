@@ -1,0 +1,1 @@
+"""Reads one student's folders and archives, within fixed limits."""

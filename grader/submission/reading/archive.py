@@ -1,0 +1,183 @@
+"""Zip and tar files as trees. Nothing is unpacked under a name that the archive chose."""
+
+import bz2
+import errno
+import gzip
+import io
+import lzma
+import posixpath
+import re
+import shutil
+import stat
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from typing import IO, Any
+
+from grader.submission.reading.limits import MOST_INNER_ARCHIVE_BYTES, Allowance, megabytes
+from grader.submission.reading.streams import TarStream, ZipStream
+from grader.submission.reading.tree import (
+    Escape,
+    File,
+    Folder,
+    Node,
+    Refused,
+    Symlink,
+    small_text,
+    text_name,
+    unused_name,
+)
+
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_CHUNK = 1 << 20
+_MOST_SPOOLED_IN_MEMORY = 64 << 20
+_MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENOMEM)
+
+Member = File | Symlink  # named by its whole path
+
+
+def open_archive(file: File, allowance: Allowance, stack: ExitStack) -> Folder:
+    """The tree can be read until `stack` closes. Raises Refused."""
+    allowance.count(1)
+    allowance.unpack(file.size if file.packed else 0)
+    stream = stack.enter_context(file.open())
+    with _damage_refused():
+        magic = stream.read(6)
+        stream.seek(0)
+        if not magic:
+            raise Refused("it is empty")
+        decompress = next((d for m, d in _DECOMPRESSORS.items() if magic.startswith(m)), None)
+        if decompress:
+            members = _tar_members(stack.enter_context(decompress(stream)), allowance, stack)
+        elif magic.startswith(b"PK") or file.name.lower().endswith(".zip"):
+            members = _zip_members(stream, allowance, stack)
+        else:
+            members = _tar_members(stream, allowance, stack)
+        return _tree(file.name, members, allowance)
+
+
+@contextmanager
+def _damage_refused() -> Iterator[None]:
+    try:
+        yield
+    except Refused:
+        raise
+    except Exception as error:  # the readers let through whatever damaged bytes cause
+        if isinstance(error, OSError) and error.errno in _MACHINE_FAULTS:
+            raise
+        raise Refused(f"it is damaged, cut short or not an archive ({error})") from None
+
+
+def _zip_members(stream: IO[bytes], allowance: Allowance, stack: ExitStack) -> Iterator[Member]:
+    guarded: Any = ZipStream(stream, allowance)
+    archive = stack.enter_context(zipfile.ZipFile(guarded))
+    allowance.count(len(archive.infolist()))
+    for info in archive.infolist():
+        name = info.filename
+        if not info.flag_bits & 0x800:  # macOS and Linux write UTF-8 without saying so
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        name = name.replace("\\", "/")
+        member = File(name, info.file_size, partial(_unzip, archive, info), packed=True)
+        if stat.S_ISLNK(info.external_attr >> 16) and info.file_size < 4096:
+            yield Symlink(name, small_text(member))
+        else:
+            yield member
+
+
+def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+    if info.flag_bits & 1:
+        raise Refused("it is protected by a password")
+    # zipfile puts no bound on what the other methods unpack to.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Refused("it is compressed by an unusual method; zip it with the usual one, Deflate")
+    _check_size(info.file_size)
+    content = io.BytesIO()
+    with _damage_refused(), archive.open(info) as stream:
+        content.writelines(iter(partial(stream.read, _CHUNK), b""))
+    content.seek(0)
+    return content
+
+
+def _tar_members(stream: IO[bytes], allowance: Allowance, stack: ExitStack) -> Iterator[Member]:
+    """A compressed tar can only be read forwards, so its files are copied to one spool."""
+    spool = stack.enter_context(tempfile.SpooledTemporaryFile(_MOST_SPOOLED_IN_MEMORY))  # noqa: SIM115
+    guarded: Any = TarStream(stream, allowance)
+    with tarfile.open(fileobj=guarded, mode="r:", encoding="utf-8") as archive:
+        for info in archive:
+            allowance.count(1)
+            name, target = text_name(info.name), text_name(info.linkname)
+            if info.isdir():
+                yield File(f"{name}/", 0, io.BytesIO)
+            elif info.issym():
+                yield Symlink(name, target)
+            elif info.islnk():
+                yield Symlink(name, "../" * posixpath.normpath(name).count("/") + target)
+            else:
+                start = spool.tell()
+                if info.issparse():
+                    allowance.unpack(info.size)
+                if info.size <= MOST_INNER_ARCHIVE_BYTES and (content := archive.extractfile(info)):
+                    guarded.in_header = False
+                    shutil.copyfileobj(content, spool)
+                    guarded.in_header = True
+                yield File(
+                    name, info.size, partial(_from_spool, spool, start, info.size), packed=True
+                )
+    # tarfile takes a damaged header for the end, and a checksum is tested only at the very end.
+    if guarded.last_read.strip(b"\0"):
+        raise tarfile.ReadError("a header is damaged")
+    guarded.in_header = False
+    while guarded.read(_CHUNK):
+        pass
+
+
+def _from_spool(spool: IO[bytes], start: int, size: int) -> IO[bytes]:
+    _check_size(size)
+    spool.seek(start)
+    return io.BytesIO(spool.read(size))
+
+
+def _check_size(size: int) -> None:
+    if size > MOST_INNER_ARCHIVE_BYTES:
+        raise Refused(f"it is larger than {megabytes(MOST_INNER_ARCHIVE_BYTES)}")
+
+
+def _tree(name: str, members: Iterator[Member], allowance: Allowance) -> Folder:
+    root: dict[str, Any] = {}
+    for member in members:
+        parts = [part for part in member.name.split("/") if part not in ("", ".")]
+        leaf: Node | None = None
+        if re.match(r"/+[^/]|[A-Za-z]:/", member.name):
+            parts, leaf = [], Escape(member.name)
+        elif ".." in re.split(r"[/\\]", member.name):
+            # It is put where it starts from, which in a class's archive is one student's folder.
+            start = re.split(r"(?:^|[/\\])\.\.(?:[/\\]|$)", "/".join(parts))[0]
+            parts, leaf = start.split("/") if start else [], Escape(member.name)
+        elif parts and not member.name.endswith("/"):
+            leaf = replace(member, name=parts.pop())
+        folder = root
+        for part in parts:
+            # Folders are keyed apart from files, since an archive may use one name for both.
+            allowance.count(f"{part}/" not in folder)
+            folder = folder.setdefault(f"{part}/", {})
+        if leaf:
+            key = unused_name(leaf.name.rstrip("/"), folder)
+            folder[key] = leaf if key == leaf.name else replace(leaf, name=key)
+    return Folder(name, partial(_children, root))
+
+
+def _children(folder: dict[str, Any]) -> list[Node]:
+    nodes = (
+        Folder(key[:-1], partial(_children, item)) if isinstance(item, dict) else item
+        for key, item in folder.items()
+    )
+    return sorted(nodes, key=lambda node: node.name)

@@ -1,0 +1,44 @@
+"""How much is read of one student's files. docs/reference/platforms.md states each limit."""
+
+from dataclasses import dataclass
+
+from grader.submission.reading.tree import Refused
+
+MOST_CODE_BYTES = 64 << 20  # a notebook holds its figures
+MOST_DATA_BYTES = 32 << 20
+MOST_FILES = 1000  # of code, and again of data
+MOST_INNER_ARCHIVE_BYTES = 256 << 20
+MOST_ARCHIVES = 50
+MOST_ARCHIVE_DEPTH = 4
+MOST_PATH_BYTES = 700
+MOST_NAME_BYTES = 255
+
+
+def megabytes(size: int) -> str:
+    return f"{size >> 20:,} MB"
+
+
+@dataclass
+class Allowance:
+    """Shared by all of one student's archives, so that nesting them multiplies nothing."""
+
+    most_members: int = 100_000
+    most_unpacked_bytes: int = 512 << 20
+    most_index_bytes: int = 16 << 20
+    members: int = 0
+    unpacked_bytes: int = 0
+
+    @classmethod
+    def for_class(cls) -> "Allowance":
+        return cls(most_members=3_000_000, most_unpacked_bytes=32 << 30, most_index_bytes=512 << 20)
+
+    def count(self, members: int) -> None:
+        self.members += members
+        if self.members > self.most_members:
+            raise Refused(f"it holds more than {self.most_members:,} files")
+
+    def unpack(self, size: int) -> None:
+        """What is refused is not charged: it was never unpacked."""
+        if self.unpacked_bytes + size > self.most_unpacked_bytes:
+            raise Refused(f"it unpacks to more than {megabytes(self.most_unpacked_bytes)}")
+        self.unpacked_bytes += size

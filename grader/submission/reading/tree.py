@@ -1,0 +1,138 @@
+"""Files and folders as a tree that is read only where it is asked for, on disk or in an archive."""
+
+import os
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import partial
+from typing import IO
+
+MOST_SMALL_TEXT_BYTES = 4 << 20
+_ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)
+_LITTER = re.compile(
+    r"\.(?![^_].*_assignsubmission_)"  # someone with one name may have `.` as the other on Moodle
+    r"|~\$|(__MACOSX|__pycache__|node_modules|site-packages|Thumbs\.db|desktop\.ini|Icon\r)$"
+    r"|.*(\.pyc|~|[:\uf03a]Zone\.Identifier)$",
+    re.IGNORECASE,
+)
+
+
+class Refused(Exception):
+    """Something cannot or must not be read. The message is the cause, as a clause."""
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]  # raises Refused or OSError
+    packed: bool = False  # in an archive, so that opening it unpacks it into memory
+
+    def read(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(self.size)
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    name: str
+    children: Callable[[], list["Node"]]  # sorted by name; raises OSError
+
+
+@dataclass(frozen=True, slots=True)
+class Symlink:
+    name: str
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Escape:
+    """A member of an archive that would be unpacked outside it. Its name is its whole path."""
+
+    name: str
+
+
+Node = File | Folder | Symlink | Escape
+
+
+def is_archive(node: Node) -> bool:
+    return isinstance(node, File) and bool(_ARCHIVE.search(node.name))
+
+
+def is_litter(node: Node) -> bool:
+    """What systems and tools leave behind: hidden files, checkpoints, caches, backups."""
+    return not isinstance(node, Escape) and bool(_LITTER.match(node.name))
+
+
+def stem(node: Node) -> str:
+    if isinstance(node, Folder):
+        return node.name
+    return _ARCHIVE.sub("", node.name) if is_archive(node) else os.path.splitext(node.name)[0]
+
+
+def find(node: Node | None, *names: str) -> Node | None:
+    """What lies at a path below a folder."""
+    for name in names:
+        children = node.children() if isinstance(node, Folder) else []
+        node = next((child for child in children if child.name == name), None)
+    return node
+
+
+def holds(node: Node, name: str) -> bool:
+    try:
+        return find(node, name) is not None
+    except PermissionError:  # it is reported when the student's files are read
+        return False
+
+
+def small_text(node: Node | None) -> str:
+    """The text of a receipt or the like, or "" if there is none to be had."""
+    if not isinstance(node, File) or node.size > MOST_SMALL_TEXT_BYTES:
+        return ""
+    try:
+        return node.read().decode("utf-8-sig", errors="replace").strip()
+    except (Refused, PermissionError):
+        return ""
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """Of two files with one name, the second is numbered, so that neither is lost."""
+    unused, number = name, len(taken)
+    while unused in taken:
+        start, extension = os.path.splitext(name)
+        number += 1
+        unused = f"{start} ({number}){extension}"
+    return unused
+
+
+def text_name(name: str) -> str:
+    """A name from the system may hold bytes that are not text, which no encoder accepts."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def on_disk(path: os.PathLike[str]) -> File | Folder:
+    """What the user named. This path may be a link; no link below it is followed."""
+    name, real = text_name(os.path.basename(os.path.abspath(path))), os.path.realpath(path)
+    if os.path.isdir(real):
+        return Folder(name, partial(_scan, real))
+    return File(name, os.path.getsize(real), partial(_open, real))
+
+
+def _scan(folder: str) -> list[Node]:
+    nodes: list[Node] = []
+    with os.scandir(folder) as items:
+        for item in items:
+            name = text_name(item.name)
+            if item.is_symlink():
+                nodes.append(Symlink(name, text_name(os.readlink(item))))
+            elif item.is_dir():
+                nodes.append(Folder(name, partial(_scan, item.path)))
+            else:
+                nodes.append(File(name, item.stat().st_size, partial(_open, item.path)))
+    return sorted(nodes, key=lambda node: node.name)
+
+
+def _open(path: str) -> IO[bytes]:
+    if not os.path.isfile(path):  # opening a pipe would block
+        raise Refused("it is not an ordinary file")
+    return open(path, "rb")
