@@ -113,6 +113,8 @@ class Result(Struct, kw_only=True):
     score: float | None  # None for a grader fault, which is never a zero
     max_score: float
     message: str = ""  # the cause, unless the status is "graded"
+    course: str = ""  # its title
+    held: str = ""  # why the machine may have lowered `score`, which staff must then settle
     file: str = ""  # the file that was graded, as a path inside the submission
     public_only: bool = False
     hidden_points: float = 0  # what a public-only score leaves out
@@ -162,6 +164,8 @@ class StaffView(Struct, kw_only=True):
     hidden: dict[str, Check] = {}  # failed hidden checks by id, with full message and evidence
     behaviours: dict[str, str] = {}  # task -> digest of its wrong, undiagnosed outputs
     ambiguities: list[str] = []  # choices between files that a person should review
+    missing_libraries: list[str] = []  # modules whose absence may have cost points
+    timeouts: list[str] = []  # tasks, and places in top-level code, that ran out of time
     fault: str = ""  # the traceback behind a grader fault
 
 

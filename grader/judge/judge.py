@@ -112,6 +112,7 @@ class Judge:
         total = sum(exact(task.points) for task in self.exercise.tasks.values())
         return Result(
             exercise=self.exercise.name,
+            course=self.exercise.course.settings.title,
             student=student,
             status=status,
             score=0,
