@@ -1,1 +1,1 @@
-"""What authors write checks with. They import it from `grader`."""
+"""The helpers with which authors write checks. Import them from `grader`."""

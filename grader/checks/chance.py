@@ -1,4 +1,4 @@
-"""Judges random draws by their distribution, with a proven bound on false alarms."""
+"""Checks the distribution of random draws, and almost never fails a right answer."""
 
 import math
 from collections import Counter
@@ -12,7 +12,7 @@ FALSE_ALARM = 1e-11
 
 
 def is_plausible(count: int, trials: int, probability: float, tests: int = 1) -> bool:
-    """The Chernoff bound for either tail of a binomial, shared among `tests` comparisons."""
+    """Whether chance can explain `count`, by a Chernoff bound split over `tests` counts."""
     share = count / trials
     if probability in (0, 1):
         return share == probability
@@ -24,9 +24,9 @@ def is_plausible(count: int, trials: int, probability: float, tests: int = 1) ->
 def expect_frequency(
     counts: int | Sequence[int], trials: int, probability: float, what: str
 ) -> None:
-    """Each count is of an event with this probability in `trials` independent trials.
+    """Fail unless each count fits `trials` independent trials with this probability.
 
-    `what` names the event; `{}` in it stands for the count's position.
+    `what` names the event in the message; `{}` in it stands for the count's position.
     """
     observed = [int(n) for n in counts] if isinstance(counts, Iterable) else [int(counts)]
     worst = max(range(len(observed)), key=lambda i: abs(observed[i] - trials * probability))
@@ -36,9 +36,9 @@ def expect_frequency(
 
 
 def expect_uniform(draws: Iterable[Hashable], outcomes: Iterable[Hashable], what: str) -> None:
-    """Independent draws must be spread evenly over all the outcomes, and over nothing else.
+    """Fail unless the independent draws are spread evenly over `outcomes`, and only those.
 
-    `what` names an outcome, with `{}` for its value.
+    `what` names an outcome in the message, with `{}` for its value.
     """
     counts = Counter(draws)
     possible = dict.fromkeys(outcomes)

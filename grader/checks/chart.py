@@ -10,7 +10,7 @@ import numpy as np
 
 WIDTH, HEIGHT = 360, 270
 LEFT, RIGHT, TOP, BOTTOM = 50, 350, 28, 228
-LETTER = 6.2  # the usual width of one
+LETTER = 6.2  # the average width of a character
 MOST_MARKS = 2000
 # Each series differs in dash and marker too, so that nothing depends on colour.
 _COLOURS = ("#2f7ed8", "#e07b00", "#1a9e77", "#c2549d", "#8c6d31", "#888888")
@@ -27,7 +27,7 @@ Ticks = Mapping[float, str] | None
 
 
 class Chart:
-    """Fix the limits from the inputs, not from the result: two charts are shown side by side.
+    """A plot. Take its limits from the inputs, so that it lines up with the reference's.
 
     `series`, from 0 to 5, picks a colour, dash and marker. A `label` adds it to the legend.
     """
@@ -100,7 +100,7 @@ class Chart:
             self._marks.append(_text(across, down, words[:60], "middle"))
 
     def svg(self) -> str:
-        legend, more = self._key()
+        legend, more = self._legend_svg()
         box = f"{LEFT} {TOP} {RIGHT - LEFT} {BOTTOM - TOP}"
         area = f'x="{LEFT}" y="{TOP}" width="{RIGHT - LEFT}" height="{BOTTOM - TOP}"'
         return (
@@ -111,8 +111,8 @@ class Chart:
             f'<g transform="translate(0 {-more})">{legend}</g>{self._warning()}</svg>'
         )
 
-    def _key(self) -> tuple[str, int]:
-        """The legend, and the height that its rows after the first need."""
+    def _legend_svg(self) -> tuple[str, int]:
+        """The legend as SVG, and the extra height needed if it has more than one row."""
         parts, x, y = [], LEFT + 8.0, 15
         for label, sample in self._legend.items():
             if x > LEFT + 8 and x + 12 + LETTER * len(label) > WIDTH:
@@ -123,7 +123,7 @@ class Chart:
         return "".join(parts), y - 15
 
     def _warning(self) -> str:
-        """Without it, a result far from the right one would look like no result at all."""
+        """A notice that a series lies outside the axes, where it would look like no result."""
         words = "Some values are off the scale."
         return _text((LEFT + RIGHT) / 2, TOP + 10, words, "middle") if self._overflows else ""
 
@@ -145,7 +145,7 @@ class Chart:
         return "".join(parts)
 
     def _tile(self, shape: tuple[int, ...]) -> tuple[Any, Any]:
-        """The edges of a grid of this shape over the whole plot."""
+        """Returns the cell edges of a grid over the whole plot, and turns grid lines off."""
         self._is_tiled = True
         x, y = self._limits
         return np.linspace(*x, shape[1] + 1), np.linspace(*y, shape[0] + 1)

@@ -93,7 +93,7 @@ def _is_flat(items: list[Any]) -> bool:
 
 
 def _same_scalar(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
-    """A quick yes for the commonest case. A no is looked at again, as arrays."""
+    """A fast path for matching floats, ints and strings. On False, compare as arrays."""
     if type(actual) is float and type(expected) is float:
         return abs(actual - expected) <= atol + rtol * abs(expected) < np.inf
     return type(actual) is type(expected) and type(actual) in (int, str) and actual == expected
@@ -119,7 +119,7 @@ def _compare_members(actual: Any, expected: set[Any] | frozenset[Any], what: str
 
 
 def _compare_labelled(actual: Any, expected: Any, rtol: float, atol: float, what: str) -> None:
-    """Columns are matched by name, rows by position. Row labels count unless they are numbers."""
+    """Compares pandas columns by name, rows by position, and non-integer row labels."""
     kind = type(expected).__name__
     if type(actual).__name__ != kind:
         message = f"Expected a {kind}, but {what} is {describe(actual)}."

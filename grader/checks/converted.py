@@ -1,4 +1,4 @@
-"""What the checks that `grade import` writes need, to behave as their notebook cells did."""
+"""Helpers that make the checks written by `grade import` behave like the notebook's tests."""
 
 import ast
 import functools
@@ -18,11 +18,11 @@ from grader.checks.student import Student, echoing
 
 Check = Callable[..., None]
 _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:u?int|float|str_)\d*\(([^()]*)\))")
-_SPACE = re.compile(r"""('[^'\n]*'|"[^"\n]*")|\s+""")  # in a string, it counts
+_SPACE = re.compile(r"""('[^'\n]*'|"[^"\n]*")|\s+""")  # quoted whitespace is kept
 
 
 def notebook_cell(on_failure: str = "") -> Callable[[Check], Check]:
-    """The check and the student's code print to one private stream, and draws repeat."""
+    """Seeds the global generators, and captures what the check and the student's code print."""
 
     def decorate(check: Check) -> Check:
         @functools.wraps(check)
@@ -62,13 +62,13 @@ def expect_shown(value: Any, saved: str) -> None:
 
 
 def _plain(text: str) -> str:
-    """Without the layout, and the same under NumPy 1 and 2."""
+    """Collapses whitespace, and writes NumPy 2 scalars such as `np.int64(3)` as `3`."""
     text = _NUMPY_SCALAR.sub(lambda found: found[1] or found[2], text).strip()
     return _SPACE.sub(lambda found: found[1] or " ", text)
 
 
 def expect_printed(saved: str) -> None:
-    """Fail unless the check has printed this so far. Space at the end of a line is free."""
+    """Fail unless the text printed so far equals `saved`, ignoring trailing spaces."""
     assert isinstance(sys.stdout, io.StringIO), "expect_printed needs @notebook_cell()"
     printed = sys.stdout.getvalue()
     lines = [[line.rstrip() for line in text.rstrip().split("\n")] for text in (printed, saved)]
@@ -76,13 +76,13 @@ def expect_printed(saved: str) -> None:
 
 
 def expect_unchanged(student: Student) -> None:
-    """Fail if a call has changed an argument, of which the check holds only the original."""
+    """Fail if a call changed an argument. The check's own copy would not show the change."""
     changed = student.__solution__.changed_an_argument()
     require(not changed, "The call changed one of its arguments. Work on a copy.")
 
 
 def expect_same(actual: Any, expected: Any) -> None:
-    """`expect`, for a value that may also be a type."""
+    """Like `expect`, but `expected` may also be a type."""
     if isinstance(expected, type):
         require(actual is expected, "The type is wrong.", expected=expected, actual=actual)
     else:
@@ -90,7 +90,7 @@ def expect_same(actual: Any, expected: Any) -> None:
 
 
 def award(value: Any, points: float) -> None:
-    """nbgrader's rule for a cell's last value: a number from 0 to `points` is the mark."""
+    """Applies nbgrader's partial credit: a last value from 0 to `points` is the score."""
     if isinstance(value, int | float | np.number) and not isinstance(value, bool) and value >= 0:
         require(value <= points + 1e-9, "The test gave more points than it is worth.")
         share = 1.0 if value >= points - 1e-9 else float(value / points)

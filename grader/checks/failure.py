@@ -1,4 +1,4 @@
-"""How a check says that an answer is wrong."""
+"""The exception and the helpers with which a check fails."""
 
 import numbers
 from typing import Any, Literal, NoReturn
@@ -8,7 +8,7 @@ Kind = Literal["value", "shape", "transposed", "none", "draws"]
 
 
 class Mismatch(AssertionError):
-    """Holds expected and actual as data, so that they are formatted only if they are shown."""
+    """A wrong answer. It keeps the raw values, which are formatted only if they are shown."""
 
     def __init__(
         self,
@@ -37,7 +37,6 @@ def fail(message: str, *, expected: Any = UNSET, actual: Any = UNSET) -> NoRetur
 
 
 def require(condition: object, message: str, *, expected: Any = UNSET, actual: Any = UNSET) -> None:
-    """Fail the check unless the condition holds."""
     if not condition:
         fail(message, expected=expected, actual=actual)
 
@@ -51,4 +50,4 @@ def partial_credit(share: float, message: str) -> None:
 
 
 class InvalidCredit(Exception):
-    """Always the author's fault, whatever the student returned."""
+    """`partial_credit` got a share outside 0 to 1. This is a grader fault, not a lost mark."""

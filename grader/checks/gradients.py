@@ -10,7 +10,7 @@ from grader.checks.values import Array
 
 
 def numerical_gradient(function: Callable[[Array], float], at: Any, step: float = 1e-5) -> Array:
-    """Central differences, in the shape of `at`."""
+    """Estimates the gradient by central differences. The result has the shape of `at`."""
     point = np.array(at, float)
     gradient = np.zeros_like(point)
     for index in np.ndindex(point.shape):
@@ -21,6 +21,6 @@ def numerical_gradient(function: Callable[[Array], float], at: Any, step: float 
 
 
 def expect_gradient(actual: Any, function: Callable[[Array], float], at: Any) -> None:
-    """Fail unless `actual` is the gradient of `function` at that point."""
+    """Fail unless `actual` is the gradient of `function` at the point `at`."""
     message = "The gradient does not match the slope measured by finite differences."
     expect(actual, numerical_gradient(function, at), message, rtol=1e-4, atol=1e-6)

@@ -1,4 +1,4 @@
-"""Values as Python text that a student can read and paste."""
+"""Formats values as Python text that a student can read and paste."""
 
 import math
 from typing import Any
@@ -9,7 +9,7 @@ MOST_CHARACTERS = 1500
 
 
 def show(value: Any, *, exact: bool = False) -> str:
-    """With `exact`, floats keep every digit, so that a pasted call behaves as ours did."""
+    """The value as Python text. `exact` keeps all digits, so a pasted call gives our result."""
     text = _show(value, exact, 0)
     return text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]} ..."
 
@@ -65,7 +65,7 @@ def _array(array: np.ndarray[Any, Any], each: Any) -> str:
 
 
 def describe(value: Any) -> str:
-    """What kind of thing a value is, in a few words."""
+    """Names the kind of a value for a message, such as "an array of shape (3, 2)"."""
     if value is None:
         return "None"
     if isinstance(value, int | float):

@@ -1,4 +1,4 @@
-"""Turns a result, in whatever container it came, into the one form that a check works with."""
+"""Converts a student's result to a known type and shape, or fails the check with the reason."""
 
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -47,7 +47,7 @@ def _shaped(value: Any, shape: Shape, what: str, dtype: Any = None) -> Array:
 
 
 def as_array(value: Any, shape: Shape = None, *, what: str = "the result") -> Array:
-    """Floats of this shape, where None stands for any length. NaN and infinity pass through."""
+    """Returns a float array. None in `shape` means any length. NaN and infinity are kept."""
     array = _shaped(value, shape, what)
     if array.dtype.kind == "c" and not array.imag.any():
         array = array.real
@@ -60,12 +60,12 @@ def as_array(value: Any, shape: Shape = None, *, what: str = "the result") -> Ar
 
 
 def as_number(value: Any, *, what: str = "the result") -> float:
-    """One number. An array that holds one number has the wrong shape."""
+    """Returns a float. An array fails as a wrong shape, even if it holds one number."""
     return value if type(value) is float else float(as_array(value, (), what=what))
 
 
 def as_labels(value: Any, shape: Shape = None, *, what: str = "the result") -> Array:
-    """Python objects of this shape, in which 2.0 equals 2, and "2" does not."""
+    """Returns an object array of numbers or strings, in which 2.0 equals 2 but "2" does not."""
     array = _shaped(value, shape, what, object)
     for item in array.flat:
         if not isinstance(item, int | float | str):
@@ -75,7 +75,7 @@ def as_labels(value: Any, shape: Shape = None, *, what: str = "the result") -> A
 
 
 def as_indices(value: Any, n: int, size: int | None = None, *, what: str = "the result") -> Array:
-    """Integers from 0 to n - 1, in one dimension; a set will do."""
+    """Returns a 1-D array of integers from 0 to n - 1. A set is accepted too."""
     array = _shaped(list(value) if isinstance(value, set) else value, (size,), what)
     if array.dtype.kind == "O" and all(type(item) is int for item in array):
         array = np.array(array.tolist())
@@ -91,7 +91,7 @@ def as_indices(value: Any, n: int, size: int | None = None, *, what: str = "the 
 
 
 def as_parts(value: Any, count: int | None = None, *, what: str = "the result") -> list[Any]:
-    """The items of a tuple, or of any other ordered container."""
+    """Returns the items of a tuple, list, array or pandas object as a list."""
     if type(value).__name__ in ("Series", "DataFrame"):
         value = value.to_numpy()
     if isinstance(value, np.ndarray) and value.ndim:

@@ -1,1 +1,1 @@
-"""Results in the forms that CI platforms read, and the files that set those platforms up."""
+"""Grades on CI platforms, and writes the results in the format that each one reads."""

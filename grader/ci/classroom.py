@@ -1,10 +1,10 @@
-"""The payload of GitHub Classroom's grading reporter.
+"""Builds the payload for GitHub Classroom's grading reporter.
 
-The reporter adds up scores as floats, and its table ignores them: it shows the share of tests that
-pass. So one runner holds the points earned in a single passing test, and a second holds the points
-that remain. Its table and its notices then both give the Result's number.
+The reporter's table shows the share of tests that pass, while its notices add up their scores.
+To make both show our score, we send two runners: `earned` has one passing test worth the score,
+and `remaining` is worth the rest.
 
-It prints what it is given as it is, so nothing here comes from a student.
+The reporter does not escape text, so nothing that a student wrote goes into the payload.
 """
 
 import base64
@@ -17,7 +17,7 @@ from grader.result import Result
 
 
 def outputs(results: Sequence[Result]) -> dict[str, str]:
-    """The step's outputs, by the name of the runner."""
+    """Returns the two runners as step outputs, by name."""
     score, max_score = wording.totals(results)
     rest = wording.rounded(max_score - score)
     if score + rest != max_score:

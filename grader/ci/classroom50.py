@@ -25,14 +25,14 @@ _FROM_THE_RUNNER = {
 
 
 def identity(environment: Mapping[str, str]) -> dict[str, str]:
-    """The fields that say whose submission this is."""
+    """Reads whose submission this is from the runner's environment variables."""
     if unset := [name for name in _FROM_THE_RUNNER.values() if not environment.get(name)]:
         raise UsageError(f"Classroom 50's runner has not set {', '.join(unset)}.")
     return {field: environment[name] for field, name in _FROM_THE_RUNNER.items()}
 
 
 def result_json(results: Sequence[Result], identity: Mapping[str, str]) -> dict[str, Any]:
-    """One test for each task, or for a whole exercise whose file could not be graded."""
+    """Builds `result.json`: a test for each task, or one for an exercise that was not graded."""
     rows: list[tuple[str, bool, float, float]] = []
     for result in results:
         name = result.exercise
@@ -56,12 +56,12 @@ def result_json(results: Sequence[Result], identity: Mapping[str, str]) -> dict[
 
 
 def outputs(results: Sequence[Result]) -> dict[str, str]:
-    """The commit's status. Left to itself, the runner would fail untouched exercises."""
+    """Returns the commit status, since the runner's own would fail untouched exercises."""
     status = "failure" if wording.is_red(results) else "success"
     return {"status": status, "summary": wording.headline(results)}
 
 
 def _whole(amounts: Iterable[Fraction]) -> list[int]:
-    """Rounds the running total, so that errors do not add up and whole amounts stay as they are."""
+    """Rounds amounts to integers by their running total, so rounding errors do not add up."""
     running = (math.floor(total + Fraction(1, 2)) for total in accumulate(amounts))
     return [after - before for before, after in pairwise([0, *running])]

@@ -39,7 +39,7 @@ def _escaped(text: str) -> str:
 
 
 def log(records: Sequence[Record]) -> str:
-    """The runner obeys no command up to a token that did not exist while student code ran."""
+    """Builds the log. Workflow commands are off within it, so student text cannot run one."""
     results = [record.result for record in records]
     parts = []
     for record, result in zip(records, results, strict=True):
@@ -53,7 +53,7 @@ def log(records: Sequence[Record]) -> str:
 
 
 def annotations(graded: Sequence[tuple[Result, Submission, str]]) -> list[Annotation]:
-    """For each result, with its submission and that submission's folder in the repository."""
+    """Picks ten annotations at most, each exercise's first before any exercise's second."""
     first: list[Annotation] = []
     later: list[Annotation] = []
     for result, submission, folder in graded:
@@ -77,7 +77,7 @@ def _annotate(result: Result, submission: Submission, folder: str) -> Iterator[A
 
 
 def _place_of(outline: TaskOutline, result: Result) -> Location | None:
-    """The line of the graded file that raised, else the task's heading."""
+    """The line of the graded file that raised, or else the line that defines the task."""
     evidence = outline.lead.evidence if outline.lead and not outline.cause else None
     name = PurePosixPath(result.file).name
     own = [place for place in (evidence.trace if evidence else []) if place.file == name]
@@ -85,7 +85,7 @@ def _place_of(outline: TaskOutline, result: Result) -> Location | None:
 
 
 def _line_in_file(place: Location, content: bytes) -> int:
-    """Jupyter saves a notebook's JSON with one line for each line of a cell."""
+    """Maps a location to a line of the file. Notebook JSON has one line per line of a cell."""
     if place.cell is None:
         return place.line
     sources = list(re.finditer(rb'"source":\s*(\[[ \t\r]*\n)?', content))
@@ -96,12 +96,12 @@ def _line_in_file(place: Location, content: bytes) -> int:
 
 
 def append(variable: str, text: str) -> None:
-    """Adds to the file that the runner names in this variable. Elsewhere there is none."""
+    """Appends to the file named by this environment variable. Does nothing if it is unset."""
     if path := os.environ.get(variable):
         with open(path, "a", encoding="utf-8", newline="\n") as file:
             file.write(text)
 
 
 def set_outputs(outputs: Mapping[str, str]) -> None:
-    """Each value is one line of our own."""
+    """Sets the step's outputs. Values are not escaped, so each must be one trusted line."""
     append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))

@@ -1,4 +1,4 @@
-"""Gradescope's `results.json`. All of it is plain text: the default format would render HTML."""
+"""Builds Gradescope's `results.json`, as plain text since the default format renders HTML."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -14,7 +14,7 @@ _SETTINGS = {
     "stdout_visibility": "hidden",
     **dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text"),
 }
-# Gradescope takes results without any score for the autograder's error, not for a mark.
+# Gradescope treats results that have no score as an autograder error, not as a zero.
 FAULT = _SETTINGS | {"output": f"{wording.NO_SCORE}. It is not your mistake; tell the staff."}
 
 
@@ -39,7 +39,7 @@ def _tests(result: Result, hidden_visibility: str) -> Iterator[dict[str, Any]]:
         for check in task.checks:
             passed = check.status is CheckStatus.PASSED
             lines = [] if passed else [f"{check.status.capitalize()}.", wording.about_check(check)]
-            # A public failure leads if there is one, so what only a hidden check finds stays there.
+            # The cause goes on the main failure, which is hidden only if no public check failed.
             lines += [wording.about_cause(outline)] if check is outline.lead else []
             yield _test(
                 f"{result.exercise}, {task.name}: {check.title}",

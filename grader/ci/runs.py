@@ -1,4 +1,4 @@
-"""What runs on each platform: grade, then leave the results where the platform looks."""
+"""One entry point per platform. Each grades, writes the results, and returns an exit code."""
 
 import json
 import os
@@ -27,7 +27,7 @@ def on_github(course: Course, exercises: Sequence[Exercise]) -> int:
 
 
 def on_classroom(course: Course, exercises: Sequence[Exercise]) -> int:
-    """The reporter's step turns the run red. After a fault it gets no points to report."""
+    """Passes the points to the reporter, whose step fails the run. A fault passes none."""
     results = _in_repository(course, exercises, course.root)
     github.append("GITHUB_STEP_SUMMARY", summary(results))
     if wording.has_fault(results):
@@ -37,7 +37,7 @@ def on_classroom(course: Course, exercises: Sequence[Exercise]) -> int:
 
 
 def on_classroom50(course: Course, exercises: Sequence[Exercise]) -> int:
-    """The checks are the bundle's, and the work is in the working folder."""
+    """Grades the working folder with the bundle's checks, and writes `result.json`."""
     identity = classroom50.identity(os.environ)
     results = _in_repository(course, exercises, Path.cwd())
     if wording.has_fault(results):
@@ -50,15 +50,13 @@ def on_classroom50(course: Course, exercises: Sequence[Exercise]) -> int:
 
 
 def on_gradescope(course: Course, exercises: Sequence[Exercise], hidden_visibility: str) -> int:
-    """Runs in `/autograder`. What it prints is for staff alone."""
+    """Grades the submission in `/autograder` with all checks. Only staff see what it prints."""
     here = Path.cwd()
     file = here / "results" / "results.json"
-    _replace(
-        file, json.dumps(gradescope.FAULT)
-    )  # this stands if the run ends early, for any reason
+    _replace(file, json.dumps(gradescope.FAULT))  # in case the run ends early
     try:
         with Grader(course, private=[here]) as grader:
-            records = [_grade_closed(grader, e, here / "submission") for e in exercises]
+            records = [_grade_confined(grader, e, here / "submission") for e in exercises]
     except GradeError as error:
         print(printable(str(error)))
         return FAULT
@@ -72,7 +70,7 @@ def on_gradescope(course: Course, exercises: Sequence[Exercise], hidden_visibili
     return FAULT if wording.has_fault(results) else 0
 
 
-def _grade_closed(grader: Grader, exercise: Exercise, submission: Path) -> Record:
+def _grade_confined(grader: Grader, exercise: Exercise, submission: Path) -> Record:
     if not exercise.has_solutions:
         raise CourseError(f"{exercise.private} is missing, so hidden checks cannot run.")
     if not {"landlock", "user"} & set(grader.launcher(exercise.name).confinement()):
@@ -84,7 +82,7 @@ def _grade_closed(grader: Grader, exercise: Exercise, submission: Path) -> Recor
 
 
 def _in_repository(course: Course, exercises: Sequence[Exercise], root: Path) -> list[Result]:
-    """Public checks, even where the solutions are at hand. Writes the log and the pages."""
+    """Grades with public checks only, then prints the log and writes the feedback pages."""
     records, graded = [], []
     with Grader(course, public_only=True) as grader:
         for exercise in exercises:
@@ -96,7 +94,7 @@ def _in_repository(course: Course, exercises: Sequence[Exercise], root: Path) ->
             records.append(record)
             graded.append((record.result, submission, folder))
             page = render_page(record, exercise)
-            with suppress(FileExistsError):  # a file called `feedback` costs the page, no more
+            with suppress(FileExistsError):  # `feedback` is a file, so skip the page
                 _replace(root / "feedback" / f"{exercise.name}.html", page)
     print(github.log(records))
     for annotation in github.annotations(graded):
@@ -105,5 +103,5 @@ def _in_repository(course: Course, exercises: Sequence[Exercise], root: Path) ->
 
 
 def _replace(path: Path, text: str) -> None:
-    """A student may have committed a link of this name, which must not be written through."""
+    """Replaces the file, without following a link that a student may have committed there."""
     write_whole(path, text.encode())

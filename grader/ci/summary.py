@@ -1,4 +1,4 @@
-"""A run as Markdown. Whatever a student can influence stands inside a code fence."""
+"""Summarises a run in Markdown. Text that a student can influence goes inside code fences."""
 
 import re
 from collections.abc import Sequence
@@ -16,23 +16,23 @@ def summary(results: Sequence[Result]) -> str:
     page += "| Exercise | Points | State |\n| --- | --- | --- |\n"
     for result in results:
         page += (
-            f"| {_words(result.exercise)} | {wording.mark(result)} | {wording.state(result)} |\n"
+            f"| {_escaped(result.exercise)} | {wording.mark(result)} | {wording.state(result)} |\n"
         )
-    wanting = [result for result in results if wording.is_red([result])]
-    for number, result in enumerate(wanting):
-        heading = f"\n### {_words(result.exercise)}: {wording.mark(result)}\n\n"
-        # Each gets an equal share of what is left, so that one flood hides no other exercise.
-        room = (MOST_BYTES - len(page.encode())) // (len(wanting) - number)
+    failing = [result for result in results if wording.is_red([result])]
+    for number, result in enumerate(failing):
+        heading = f"\n### {_escaped(result.exercise)}: {wording.mark(result)}\n\n"
+        # Share the remaining room equally, so that one long report cannot crowd out the others.
+        room = (MOST_BYTES - len(page.encode())) // (len(failing) - number)
         page += heading + _fenced(wording.about_exercise(result), room - len(heading.encode()))
     return page
 
 
-def _words(text: str) -> str:
+def _escaped(text: str) -> str:
     return re.sub(r"[^\w ]|_", lambda found: f"&#{ord(found[0])};", printable(text))
 
 
 def _fenced(text: str, room: int) -> str:
-    """Indented lines cannot close a fence, whatever they hold."""
+    """Fences the text, cut to `room` bytes. Lines are indented so none can close the fence."""
     body = "".join(f"    {line}\n" for line in text.splitlines()).encode()
     room = max(room - len(_CUT) - 16, 0)
     shown = body[:room].decode(errors="ignore").rstrip()

@@ -1,4 +1,4 @@
-"""What every platform says about a run, as plain text, so that they all say the same."""
+"""The plain-text messages that all CI platforms share."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -21,12 +21,12 @@ def is_untouched(result: Result) -> bool:
 
 
 def is_red(results: Sequence[Result]) -> bool:
-    """An exercise that has not been started fails no run."""
+    """Whether the run fails: some exercise is neither untouched nor at full marks."""
     return not all(result.full_marks or is_untouched(result) for result in results)
 
 
 def totals(results: Sequence[Result]) -> tuple[float, float]:
-    """The score and the maximum, rounded as they are written. Not for a run with a fault."""
+    """The total score and maximum, rounded for display. Do not call it after a grader fault."""
     scores = math.fsum(result.score or 0 for result in results)
     return rounded(scores), rounded(math.fsum(result.max_score for result in results))
 
@@ -56,7 +56,7 @@ def state(result: Result) -> str:
 
 
 def about_check(check: Check) -> str:
-    """Why it failed, the smallest failing input first. It may hold the student's own text."""
+    """Describes a failed check: message, evidence and line. It may quote the student's text."""
     lines = [check.message]
     for label, text in evidence_rows(check):
         lines.append(f"{label}: {_shortened(text)}".replace("\n", "\n  "))
@@ -72,7 +72,7 @@ def about_cause(outline: TaskOutline) -> str:
 
 
 def about_task(outline: TaskOutline) -> str:
-    """One complaint, and the titles of the task's other failures."""
+    """Describes a task's main failure in full, and lists its other failures by title."""
     if outline.state == "not attempted":
         return "Not written yet."
     if outline.cause or not (lead := outline.lead):
@@ -83,7 +83,7 @@ def about_task(outline: TaskOutline) -> str:
 
 
 def remarks(result: Result) -> Iterator[str]:
-    """What concerns the whole file."""
+    """Yields the messages about the whole file, as opposed to one task."""
     if result.message:
         yield printable(result.message)
     for note in Outline(result).notes:

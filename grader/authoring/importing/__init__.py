@@ -1,4 +1,4 @@
 """Converts an nbgrader or Otter source notebook into an exercise.
 
-nbgrader, otter -> assignment -> timeline -> translate -> code, statement, files -> trial -> report
+`reading` parses it, `translate` turns tests into checks, and `trial` drops the checks that fail.
 """

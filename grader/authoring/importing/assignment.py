@@ -1,4 +1,4 @@
-"""A source notebook in terms that belong to neither tool."""
+"""A parsed source notebook, in one form for both nbgrader and Otter."""
 
 import ast
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ class Prose:
 class Code:
     cell: int
     solved: str
-    given: str  # what students receive of it
+    given: str  # the cell as students receive it
     question: str = ""
 
 
@@ -41,12 +41,12 @@ class Test:
     hidden: bool
     question: str = ""
     all_or_nothing: bool = False
-    printed: str = ""  # Otter's saved output
-    shown: str | None = None  # and saved value; "" for none, None if it is not compared
-    awards: bool = False  # nbgrader's partial credit
-    is_function: bool = False  # Otter's other style: the parameters are the student's names
+    printed: str = ""  # the printed text that Otter saved
+    shown: str | None = None  # the value it saved; "" for none, None if it is not compared
+    awards: bool = False  # whether its last value is partial credit, as in nbgrader
+    is_function: bool = False  # an Otter test function, whose parameters are student names
     on_failure: str = ""
-    is_counted: bool = True  # not the visible part of a hidden test, nor set-up
+    is_counted: bool = True  # False for set-up, and for the visible part of a hidden test
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Assignment:
     blocks: list[Block] = field(default_factory=list)
     manual: list[Manual] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    public_files: list[str] | None = None  # None: whichever the notebook names
+    public_files: list[str] | None = None  # None: every file that the notebook mentions
     private_files: list[str] = field(default_factory=list)
 
     @property
@@ -75,7 +75,7 @@ class Assignment:
 
     @property
     def tests_share_names(self) -> bool:
-        """Otter gives each test a copy of the notebook's namespace."""
+        """Whether a test sees names set by earlier tests. In Otter, each gets its own copy."""
         return self.tool == "nbgrader"
 
     def note(self, cell: int, message: str) -> None:
@@ -96,7 +96,7 @@ class Assignment:
 
 
 def statements(source: str) -> list[ast.stmt]:
-    """A cell's code, without the magics that only set up a display. Raises `SyntaxError`."""
+    """Parses a cell, dropping magics that only set up a display. Raises `SyntaxError`."""
     nodes, faults = syntax.parse(source, is_cell=True)
     if faults:
         raise SyntaxError(f"line {faults[0].line}: {faults[0].message}")
@@ -104,6 +104,6 @@ def statements(source: str) -> list[ast.stmt]:
 
 
 def text_of(value: Any) -> str:
-    """Notebooks store text whole or as a list of lines."""
+    """Returns a notebook's text field as one string. It may be stored as a list of lines."""
     text = "".join(map(str, value)) if isinstance(value, list) else str(value or "")
     return text.replace("\r\n", "\n").encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""Settles what each converted check is worth, and writes the two files of checks."""
+"""Gives each converted check its points, and writes test_public.py and test_hidden.py."""
 
 import ast
 import re
@@ -10,7 +10,7 @@ from grader.authoring.importing.assignment import Test
 from grader.authoring.importing.translate import ConvertedCheck
 from grader.authoring.importing.verdicts import spelled
 
-_HOMES = {
+_NAMES_BY_MODULE = {
     "copy": ("deepcopy",),
     "pathlib": ("Path",),
     "grader": ("points",),
@@ -27,7 +27,7 @@ _HOMES = {
 
 @dataclass
 class CheckFunction:
-    """One function of a file of checks."""
+    """One test function in test_public.py or test_hidden.py."""
 
     name: str
     title: str
@@ -35,19 +35,19 @@ class CheckFunction:
     points: Fraction
     hidden: bool
     body: list[ast.stmt]
-    tests: list[Test]  # those that it stands for
+    tests: list[Test]  # the source tests that it replaces
     on_failure: str = ""
 
 
 def entries_for(checks: list[ConvertedCheck], unpaid: Collection[Test]) -> list[CheckFunction]:
-    """`unpaid` tests are kept for their feedback, but earn nothing."""
+    """Builds the test functions. Those for `unpaid` tests give feedback but are worth 0."""
     entries: list[CheckFunction] = []
     together: dict[str, list[CheckFunction]] = {}
     for check in checks:
         test = check.test
         is_paid = not (test in unpaid or test.all_or_nothing)
         title = test.label if test.is_counted else f"{test.label}, visible part"
-        name = _unused(test.label, entries)
+        name = _unused_name(test.label, entries)
         points = test.points if is_paid else Fraction(0)
         entry = CheckFunction(name, title, check.task, points, check.hidden, check.body, [test])
         entry.on_failure = test.on_failure
@@ -59,13 +59,13 @@ def entries_for(checks: list[ConvertedCheck], unpaid: Collection[Test]) -> list[
         calls = [f"{'public.' * (hidden and not m.hidden)}{m.name}(student)" for m in members]
         tests = [member.tests[0] for member in members]
         points = sum((test.points for test in tests), Fraction(0))
-        name, title = _unused(f"{question}_all", entries), f"{question}: every test passes"
+        name, title = _unused_name(f"{question}_all", entries), f"{question}: every test passes"
         body = ast.parse("\n".join(calls)).body
         entries.append(CheckFunction(name, title, members[-1].task, points, hidden, body, tests))
     return entries
 
 
-def _unused(label: str, entries: list[CheckFunction]) -> str:
+def _unused_name(label: str, entries: list[CheckFunction]) -> str:
     name = "test_" + re.sub(r"\W", "_", label, flags=re.ASCII).removeprefix("test_")
     while any(entry.name == name for entry in entries):
         name += "_whole"
@@ -79,7 +79,7 @@ def file_of(entries: list[CheckFunction]) -> str:
 
 
 def _imports(used: set[str]) -> Iterator[str]:
-    for module, names in _HOMES.items():
+    for module, names in _NAMES_BY_MODULE.items():
         if wanted := [name for name in names if name in used]:
             yield f"from {module} import {', '.join(wanted)}"
     if "public" in used:

@@ -1,4 +1,4 @@
-"""An assignment on its way to being an exercise: what converts, what does not, and its files."""
+"""Tracks which of an assignment's tests convert, and builds the exercise's files."""
 
 from fractions import Fraction
 
@@ -14,7 +14,7 @@ from grader.authoring.importing.statement import statement_of, title_of
 from grader.authoring.importing.timeline import Step, Timeline
 from grader.authoring.importing.translate import ConvertedCheck, Snapshot, Translation
 
-# As in both tools, so that the same work earns the same marks. nbgrader gives a cell 30 seconds.
+# These match both tools, so the same work earns the same marks. nbgrader gives a cell 30 seconds.
 RULES = {
     "forbidden": [],
     "follow_through": False,
@@ -72,7 +72,7 @@ class Conversion:
         return Programs(self.timeline, self.snapshots, wanted, self.dropped)
 
     def tasks(self) -> dict[str, Fraction]:
-        """With their points, in the notebook's order."""
+        """Maps each task to its points, in the notebook's order."""
         tasks: dict[str, Fraction] = {}
         for entry in self.entries:
             tasks[entry.task] = tasks.get(entry.task, Fraction(0)) + entry.points

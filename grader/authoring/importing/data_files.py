@@ -22,7 +22,7 @@ _WRITER = re.compile(r"(.*\.)?(to_\w+|save\w*|dump|write\w*)")
 
 
 def data_files(timeline: Timeline, name: str) -> tuple[Files, Files]:
-    """Public files and private ones, by their path from the notebook. The rest is noted."""
+    """Returns the public and the private files by relative path, and notes those left out."""
     assignment = timeline.assignment
     folder = assignment.path.parent
     prose = "\n".join(block.text for block in assignment.blocks if isinstance(block, Prose))
@@ -53,7 +53,7 @@ def data_files(timeline: Timeline, name: str) -> tuple[Files, Files]:
 
 
 def point_at_private_files(check: ConvertedCheck, private: Files) -> None:
-    """These lie beside the hidden checks, not in the working folder."""
+    """Rewrites a check's paths to private files to point into solutions/, and hides it."""
 
     class Locator(ast.NodeTransformer):
         def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:

@@ -63,7 +63,7 @@ def _read_cell(assignment: Assignment, cell: SourceCell) -> None:
 
 
 def _read_test(assignment: Assignment, test: Test, visible: str) -> None:
-    """The points are for the whole cell, so a visible part is a check of its own, worth none."""
+    """Adds a test. If it has a hidden part, its visible part is added too, worth 0."""
     if re.search(r"#.*\b(hidden|secret)\b", visible, re.IGNORECASE) and visible == test.source:
         assignment.note(test.cell, "a comment calls it hidden, so all of this test is hidden.")
         visible = ""

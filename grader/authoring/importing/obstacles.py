@@ -1,4 +1,4 @@
-"""What a test cannot do once it runs in another process than the student's code."""
+"""Finds code in a test that cannot work outside the student's process."""
 
 import ast
 import re
@@ -20,14 +20,14 @@ _HARMLESS_PATCH = re.compile(r"['\"]sys\.std(out|err)['\"]")
 
 
 class Unconvertible(Exception):
-    """The message is a clause that says why."""
+    """A test cannot become a check. The message is the reason, worded for the report."""
 
 
 def obstacle_in(
     statement: ast.stmt, free: Collection[str], theirs: Collection[str], classes: Collection[str]
 ) -> str:
-    """`free` names are defined nowhere, `theirs` by the student, `classes` among the latter."""
-    for name in sorted(_IN_PROCESS.keys() & free):
+    """Why a statement cannot be converted, or "". `theirs` and `classes` are the student's."""
+    for name in sorted(_IN_PROCESS.keys() & free):  # `free` names are defined nowhere
         return _IN_PROCESS[name]
     for node in ast.walk(statement):
         if found := _obstacle(node, theirs, classes):

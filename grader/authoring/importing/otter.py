@@ -27,7 +27,7 @@ _FENCE = re.compile(r"^[ \t]*```otter[ \t]*\n(.*?)^[ \t]*```[ \t]*$", re.MULTILI
 _TEST_CONFIG = re.compile(
     r".*#\s*BEGIN\s*TEST\s*CONFIG.*\n((?:.*\n)*?).*#\s*END\s*TEST\s*CONFIG.*", re.IGNORECASE
 )
-_VANISHING = re.compile(r"#\s*(SOLUTION\s+NO\s+PROMPT|(BEGIN|END)\s+PROMPT)\s*$", re.IGNORECASE)
+_DROPPED_LINE = re.compile(r"#\s*(SOLUTION\s+NO\s+PROMPT|(BEGIN|END)\s+PROMPT)\s*$", re.IGNORECASE)
 # In lower case, only a comment that follows code and says nothing more is a marker.
 _SOLUTION_LINE = re.compile(r"#\s*SOLUTION|\S\s*#\s*(?i:solution)\s*$")
 _TARGET = re.compile(
@@ -40,7 +40,7 @@ def recognises(cells: list[SourceCell]) -> bool:
 
 
 def _unfenced(cells: list[SourceCell]) -> Iterator[SourceCell]:
-    """Where there are no raw cells, a fence in a Markdown cell stands for one."""
+    """Yields the cells that are not ignored, turning Markdown `otter` fences into raw cells."""
     for cell in cells:
         parts = _FENCE.split(cell.source) if cell.kind == "markdown" else [cell.source]
         for index, part in enumerate(parts):
@@ -66,7 +66,7 @@ class _Reader:
                 self._configure(cell.number, self._yaml(cell.number, cell.source))
         for cell in cells:
             inside = self.open[-1][0] if self.open else ""
-            # A boundary in a cell of another type is a slip, and must still guard its block.
+            # Accept a marker in the wrong type of cell, or its solution would be handed out.
             boundary = _BOUNDARY.match(cell.source)
             if boundary and (cell.kind == "raw" or "\n" not in cell.source.strip()):
                 self._boundary(cell, boundary[1].upper(), boundary[2].upper())
@@ -142,7 +142,7 @@ class _Reader:
         solved = self._without_ignored(cell)
         given = []
         for line in without(self.assignment, cell.number, solved, "SOLUTION", "...").split("\n"):
-            if _VANISHING.search(line):
+            if _DROPPED_LINE.search(line):
                 continue
             if _SOLUTION_LINE.search(line):
                 target = _TARGET.match(line)

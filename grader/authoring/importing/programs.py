@@ -22,7 +22,7 @@ _MARKER = re.compile(r"^[ \t]*#+ *(BEGIN|END) SOLUTION.*\n| *# ?SOLUTION.*$", re
 
 
 class Programs:
-    """`wanted` names must be in the stub for students to fill in. `dropped` steps do not run."""
+    """Builds both files. The stub defines every `wanted` name; `dropped` steps are left out."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class Programs:
         self.borrowed = {block: self._from_tests(block) for block in self.blocks}
 
     def reference(self) -> tuple[str, list[Step | None]]:
-        """Its text, and the step behind each line."""
+        """Returns the text of reference.py, and the step that each line came from."""
         pieces: list[tuple[str, Step | None]] = [(line, None) for line in self._preamble()]
         for block in self.blocks:
             for step in (*self.borrowed[block], *self.timeline.of[block]):
@@ -77,7 +77,7 @@ class Programs:
         return text not in self.dropped and not _TOOLING.match(text)
 
     def _from_tests(self, block: Code) -> list[Step]:
-        """Imports and data that only a test cell defined, and that this cell goes on to use."""
+        """The imports and data that this cell uses but that only a test cell defines."""
         found: list[Step] = []
         pending = list(self.timeline.of[block])
         for step in pending:
@@ -149,7 +149,7 @@ def _height(node: ast.stmt) -> int:
 
 
 def _has_gap(node: ast.stmt) -> bool:
-    """Whether it would run, and do harm, with `...` in place of what students write."""
+    """Whether a top-level statement has a `...` to fill in, and so must not run in the stub."""
     if isinstance(node, DEFINITIONS) or is_stub(node):
         return False
     return any(isinstance(part, ast.Constant) and part.value is ... for part in ast.walk(node))
@@ -171,7 +171,7 @@ def _only_shows(step: Step) -> bool:
 
 
 def _as_written(step: Step) -> str:
-    """With the author's layout and comments, where they can be cut out whole."""
+    """The statement with its original layout and comments, or reformatted if that fails."""
     source = step.block.solved if isinstance(step.block, Code) else step.block.source
     first = min(node.lineno for node in (step.node, *getattr(step.node, "decorator_list", ())))
     text = _MARKER.sub("", "\n".join(source.split("\n")[first - 1 : step.node.end_lineno]))
@@ -187,7 +187,7 @@ def _functions(nodes: list[ast.stmt]) -> Iterator[ast.FunctionDef]:
 
 
 def _make_unwritten(function: ast.FunctionDef, lines: list[str | None]) -> None:
-    """A function that still has gaps must raise, to count as not attempted."""
+    """Makes an unfinished function raise NotImplementedError, so it counts as not attempted."""
     first = function.body[0]
     if (lines[first.lineno - 1] or "")[: first.col_offset].strip():
         return  # all on one line
@@ -205,7 +205,7 @@ def _make_unwritten(function: ast.FunctionDef, lines: list[str | None]) -> None:
 
 
 def _outline(node: ast.stmt) -> ast.stmt:
-    """Only the headings that the tests call. Docstrings and private methods are the answer's."""
+    """Strips a definition to its signatures. Docstrings and private methods could leak it."""
     node = copy.copy(node)
     assert isinstance(node, DEFINITIONS)
     methods = [

@@ -6,7 +6,7 @@ from grader.authoring.importing.assignment import Assignment
 
 
 def without(assignment: Assignment, cell: int, source: str, region: str, filler: str = "") -> str:
-    """Markers count in any case and spacing: to miss one would hand out what it guards."""
+    """Replaces each region by `filler`. Markers match loosely: a missed one leaks an answer."""
     words = region.replace(" ", r"[ _-]*") + "?" * region.endswith("S")
     lines: list[str] = []
     inside = False

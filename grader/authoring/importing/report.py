@@ -1,4 +1,4 @@
-"""The account of a conversion, in which every point of the source notebook appears once."""
+"""Writes the import report, which accounts for every point of the source notebook."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""The notebook's prose as a statement, with a heading before each task."""
+"""Turns the notebook's Markdown into a statement, with a heading before each task."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -15,7 +15,7 @@ def title_of(assignment: Assignment) -> str:
 
 
 def statement_of(assignment: Assignment, tasks: Mapping[Code, Collection[str]]) -> str:
-    """`tasks` are by the cell in which students answer them."""
+    """Returns README.md. `tasks` maps each code cell to the tasks that are answered in it."""
     title = title_of(assignment)
     parts = [f"# {title}"]
     start = len(parts)  # of the prose since the last heading, answer or test
@@ -36,7 +36,7 @@ def statement_of(assignment: Assignment, tasks: Mapping[Code, Collection[str]]) 
 
 
 def _demoted(text: str) -> str:
-    """A heading of the first two levels would end the task's section."""
+    """Lowers `#` and `##` headings to `###`, since they would end the task's section."""
     pieces = _FENCED.split(text)
     pieces[::2] = [re.sub(r"^##? ", "### ", piece, flags=re.MULTILINE) for piece in pieces[::2]]
     return "".join(pieces)

@@ -1,4 +1,4 @@
-"""The notebook's top-level statements in order, and what a name means at each point."""
+"""Lists the notebook's top-level statements, and finds which one last set a given name."""
 
 import ast
 import re
@@ -33,7 +33,7 @@ class Step:
 
     @cached_property
     def changes(self) -> set[str]:
-        """Objects that it alters. In a test, a bare method call is there for that."""
+        """The names whose objects it mutates. In a test, any bare method call may do so."""
         found = set(self.usage.stores)
         for name, call in self.usage.calls:
             method = getattr(call.func, "attr", "")
@@ -106,9 +106,9 @@ class Timeline:
         return [step for step in self._touching.get(name, ()) if isinstance(step.block, Code)]
 
     def origin(self, name: str, position: int, reader: Code | Test) -> Step | None:
-        """The statement that last bound or changed the name, as `reader` sees it from there."""
+        """The last statement before `position` to set the name, of those `reader` can see."""
         own = self.in_code(name)
-        # What one test does to a student's function is that test's affair.
+        # One test's changes to a student's function must not carry over to other tests.
         is_theirs = any(isinstance(step.node, DEFINITIONS) for step in own)
         is_private = is_theirs or (own and not self.assignment.tests_share_names)
         earlier = [
@@ -146,7 +146,7 @@ def _is_lone_test_function(nodes: list[ast.stmt]) -> bool:
 
 
 def _body_of_test_function(nodes: list[ast.stmt]) -> list[ast.stmt]:
-    """Otter fills the parameters from the notebook's names, which is what free names get here."""
+    """Returns an Otter test function's body. Its parameters become the student's names."""
     if not (nodes and isinstance(function := nodes[0], ast.FunctionDef)):
         raise SyntaxError("with `ok_format: false`, a test is a function")
 

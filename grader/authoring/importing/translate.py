@@ -41,7 +41,7 @@ class ConvertedCheck:
 
 
 class Translation:
-    """Raises `Unconvertible`."""
+    """Converts one test into a check. Raises `Unconvertible` if that cannot be done."""
 
     def __init__(self, timeline: Timeline, test: Test) -> None:
         if test in timeline.unparsed:
@@ -49,7 +49,7 @@ class Translation:
         self.timeline, self.test = timeline, test
         self.own = timeline.of[test]
         self.end = self.own[-1].position + 1 if self.own else 0
-        self.included: dict[Step, dict[str, str]] = {}  # each with: name -> the student's for it
+        self.included: dict[Step, dict[str, str]] = {}  # step -> {name: student's name for it}
         self.imports: list[ast.stmt] = []
         self.snapshots: set[Snapshot] = set()
         for step in self.own:
@@ -82,7 +82,7 @@ class Translation:
         return check
 
     def _include(self, step: Step) -> None:
-        """With all that it needs from earlier tests, and from given code that stands alone."""
+        """Adds a step to the check, with the test code and copyable code that it needs."""
         if step in self.included:
             return
         theirs = self.included[step] = {}
@@ -93,10 +93,10 @@ class Translation:
             origin = self.timeline.origin(name, position, self.test)
             if origin is None:
                 free += [] if self._import_from_star(name) else [name]
-            elif isinstance(origin.block, Test) or self._stands_alone(origin):
+            elif isinstance(origin.block, Test) or self._can_copy(origin):
                 self._include(origin)
             else:
-                theirs[name] = self._as_it_was(name, origin)
+                theirs[name] = self._name_at(name, origin)
         classes = {
             n for n in theirs for s in self.timeline.in_code(n) if type(s.node) is ast.ClassDef
         }
@@ -106,14 +106,14 @@ class Translation:
             if name == "display":
                 self.imports += ast.parse("from IPython.display import display").body
             elif not hasattr(builtins, name) and name != AUTOTEST:
-                theirs[name] = name  # a star import or a `global` may define it; the trial tells
+                theirs[name] = name  # a star import or a `global` may define it; `trial` checks
         if "random" in step.text and isinstance(step.block, Test):
             for earlier in self.timeline.of[step.block]:
                 if earlier.position < step.position and _SEEDING.fullmatch(earlier.text):
                     self._include(earlier)
 
-    def _stands_alone(self, step: Step, within: Collection[Step] = ()) -> bool:
-        """Whether the check can have its own copy of given code, out of the student's reach."""
+    def _can_copy(self, step: Step, within: Collection[Step] = ()) -> bool:
+        """Whether given code can be copied into the check, where students cannot edit it."""
         timeline, node = self.timeline, step.node
         if step.is_import:
             return True
@@ -136,7 +136,7 @@ class Translation:
             ) and not any(_is_costly(part) for part in ast.walk(node))
         origins = (timeline.origin(name, self.end, self.test) for name in step.usage.names)
         return is_copyable and all(
-            origin is None or self._stands_alone(origin, [*within, step]) for origin in origins
+            origin is None or self._can_copy(origin, [*within, step]) for origin in origins
         )
 
     def _import_from_star(self, name: str) -> bool:
@@ -150,8 +150,8 @@ class Translation:
                             return True
         return False
 
-    def _as_it_was(self, name: str, origin: Step) -> str:
-        """Checks run after the whole notebook, whereas this test ran in the middle of it."""
+    def _name_at(self, name: str, origin: Step) -> str:
+        """The name to read for the value set by `origin`: a snapshot's, if it changes later."""
         if self.timeline.in_code(name)[-1] is origin:
             return name
         snapshot = self._snapshot(name, origin)
@@ -186,7 +186,7 @@ class Translation:
         usage = usage_of(node)
         if step.is_import:
             return ast.parse(_without_nose(step.text)).body
-        # What the test itself goes on to change, it needs a copy of.
+        # A test needs a local copy of any student's value that it changes.
         copied = sorted(theirs.keys() & (usage.binds | step.changes))
         before = [f"{name} = deepcopy({FIXTURE}.{theirs[name]})" for name in copied]
         seeding = _SEEDING.fullmatch(step.text)
@@ -208,7 +208,7 @@ class Translation:
         return [*ast.parse("\n".join(before)).body, replace_names(node, spelled)]
 
     def _task(self, reached: list[Step]) -> str:
-        """An answer without which the test cannot pass, since an unwritten task is not run."""
+        """Picks the check's task: an answer it needs, as unwritten tasks' checks are not run."""
         direct = {
             name: theirs for names in self.included.values() for name, theirs in names.items()
         }
@@ -224,7 +224,7 @@ class Translation:
         name = min(_named(step, self.timeline), key=lambda name: (name not in direct, name))
         if name in direct:
             return direct[name]
-        return self._as_it_was(name, step)
+        return self._name_at(name, step)
 
 
 def _named(step: Step, timeline: Timeline) -> set[str]:

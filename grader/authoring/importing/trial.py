@@ -1,4 +1,4 @@
-"""Runs a conversion in a scratch course, and takes out whatever would give a wrong mark."""
+"""Runs the converted exercise in a temporary course, and removes checks that mark wrongly."""
 
 import io
 import shutil
@@ -26,7 +26,7 @@ from grader.submission.program import Program
 
 
 def try_out(conversion: Conversion) -> None:
-    """Afterwards the reference passes every check that is left, and the stub earns nothing."""
+    """Drops the checks that the reference fails, and the points of those the stub passes."""
     if not conversion.checks:
         return
     with tempfile.TemporaryDirectory() as folder, Grader(Course(Path(folder))) as grader:
@@ -90,7 +90,7 @@ class _Trial:
         return [(entry, o) for entry, o in failures if len(entry.tests) == 1] or failures[:1]
 
     def hide_unrecordable(self) -> None:
-        """A handout can replay the reference's results, but not its exceptions."""
+        """Hides checks that a handout cannot replay, as when the reference raises."""
         judge = Judge(self._write())
         assert isinstance(judge.answers, LiveAnswers)
         entries = {entry.name: entry for entry in self.conversion.entries}

@@ -1,4 +1,4 @@
-"""Spells out what the tools left implicit: saved outputs, partial credit, shared arguments."""
+"""Adds explicit assertions for saved outputs, partial credit and unchanged arguments."""
 
 import ast
 import copy
@@ -11,7 +11,7 @@ from grader.authoring.importing.nbgrader import AUTOTEST
 from grader.authoring.importing.obstacles import Unconvertible
 from grader.submission.names import replace_names, root_of, usage_of
 
-_GIVES_NOTHING = re.compile(r"(\w+\.)*(assert\w*|print|display|eq_|ok_|expect\w*|seed|show)\(")
+_RETURNS_NONE = re.compile(r"(\w+\.)*(assert\w*|print|display|eq_|ok_|expect\w*|seed|show)\(")
 
 
 def with_verdicts(body: list[ast.stmt], test: Test, generators: Collection[str]) -> list[ast.stmt]:
@@ -27,7 +27,7 @@ def with_verdicts(body: list[ast.stmt], test: Test, generators: Collection[str])
             body[-1:] = _parsed(f"assert {value}")
         elif test.shown:
             body[-1:] = _parsed(f"expect_shown({value}, {test.shown!r})")
-        elif _GIVES_NOTHING.match(value):
+        elif _RETURNS_NONE.match(value):
             pass
         elif test.shown is not None:  # it fails for the reference if no output was ever saved
             body[-1:] = _parsed(f"expect_shown({value}, 'None')")
@@ -41,7 +41,7 @@ def with_verdicts(body: list[ast.stmt], test: Test, generators: Collection[str])
 
 
 def spelled(points: Fraction) -> str:
-    """`2`, `0.5` or `1 / 3`."""
+    """Writes points as Python source: `2`, `0.5` or `1 / 3`."""
     decimal = f"{float(points):g}"
     return decimal if Fraction(decimal) == points else f"{points.numerator} / {points.denominator}"
 
@@ -63,42 +63,42 @@ def _depending_on_student(body: list[ast.stmt]) -> set[str]:
 
 
 def _guarding_arguments(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """An assertion on an argument alone, after the call, would see only our untouched original."""
-    lent: set[str] = set()
+    """Adds `expect_unchanged` after assertions on an argument, as calls get only a copy."""
+    passed: set[str] = set()
     theirs = {"student"}
     for node in body:
-        looks = [_looks_at_lent(part, lent, theirs) for part in _nested(node, lent, theirs)]
+        looks = [_checks_argument(part, passed, theirs) for part in _nested(node, passed, theirs)]
         yield node
         if any(looks):
             yield from _parsed("expect_unchanged(student)")
 
 
-def _nested(node: ast.stmt, lent: set[str], theirs: set[str]) -> Iterator[ast.stmt]:
-    """Simple statements in order, each noted in `lent` and `theirs` once it has been given out."""
+def _nested(node: ast.stmt, passed: set[str], theirs: set[str]) -> Iterator[ast.stmt]:
+    """Yields simple statements, then adds their arguments to `passed`, results to `theirs`."""
     inner = [
         child
         for part in ("body", "handlers", "orelse", "finalbody")
         for child in getattr(node, part, ())
     ]
     for child in inner:
-        yield from _nested(child, lent, theirs)
+        yield from _nested(child, passed, theirs)
     if not inner:
         yield node
         usage = usage_of(node)
-        lent -= usage.binds
+        passed -= usage.binds
         for call in (part for part in ast.walk(node) if isinstance(part, ast.Call)):
             if root_of(call.func) in theirs:
                 arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-                lent |= {argument.id for argument in arguments if isinstance(argument, ast.Name)}
+                passed |= {argument.id for argument in arguments if isinstance(argument, ast.Name)}
         if usage.names & theirs:
             theirs |= usage.binds | usage.stores
             theirs |= {n for n, call in usage.calls if "assert" not in ast.unparse(call.func)}
 
 
-def _looks_at_lent(node: ast.stmt, lent: set[str], theirs: set[str]) -> bool:
+def _checks_argument(node: ast.stmt, passed: set[str], theirs: set[str]) -> bool:
     names = usage_of(node).names
     asserts = re.match(r"(\w+\.)*(assert|eq_|ok_)", ast.unparse(node))
-    return bool(asserts and names & lent and not names & theirs)
+    return bool(asserts and names & passed and not names & theirs)
 
 
 class _Adapter(ast.NodeTransformer):

@@ -1,1 +1,1 @@
-"""Writes what leaves the course: the students' handout and the bundles for CI."""
+"""Builds the students' handout and the bundles for CI platforms."""

@@ -1,4 +1,4 @@
-"""The files that set a platform up. Each carries the running grader, so marks do not drift."""
+"""Writes each platform's set-up files, with a copy of this grader so that marks stay the same."""
 
 import io
 import shlex
@@ -24,7 +24,7 @@ STAFF_WORKFLOW = "workflows/regrade.yml"
 
 
 def write_classroom50(course: Course, exercises: Sequence[Exercise], destination: Path) -> None:
-    """Anyone can download this bundle, so it holds what a handout holds and no more."""
+    """Writes the Classroom 50 bundle. Anyone can download it, so it has only public files."""
     folder = ReleaseFolder(destination, course)
     files = under("course", public_project(course, exercises, {}))
     files["autograder.py"] = (TEMPLATES / "ci" / "classroom50.py").read_bytes()
@@ -40,9 +40,9 @@ def write_classroom50(course: Course, exercises: Sequence[Exercise], destination
 def write_gradescope(
     course: Course, exercises: Sequence[Exercise], destination: Path, hidden_visibility: str
 ) -> None:
-    """The zip holds the answers and the seed: it is for staff alone."""
-    _refuse_where_students_look(course, destination)
-    _prove(course, exercises)
+    """Writes the Gradescope zip. It holds the answers and the seed, so it is for staff only."""
+    _refuse_unsafe_destination(course, destination)
+    _require_full_marks(course, exercises)
     shared = [path for path in (course.settings_file, course.seed_file) if path.is_file()]
     taught = {path.relative_to(course.root).as_posix(): path.read_bytes() for path in shared}
     for exercise in exercises:
@@ -61,7 +61,7 @@ def write_gradescope(
 
 
 def write_staff_workflow(course: Course) -> Changes:
-    """Into the course's own `.github/`, with a copy of the grader for the workflow to install."""
+    """Writes the class-grading workflow and a copy of the grader to the course's `.github/`."""
     if not (course.root / "solutions").is_dir():
         raise UsageError(f"{course.root} has no solutions/. Run this in the staff's own course.")
     if course.root == BUNDLED and not Path.cwd().is_relative_to(BUNDLED):
@@ -71,7 +71,7 @@ def write_staff_workflow(course: Course) -> Changes:
     return ReleaseFolder(course.root / ".github", course).write(files, [STAFF_WORKFLOW])
 
 
-def _refuse_where_students_look(course: Course, destination: Path) -> None:
+def _refuse_unsafe_destination(course: Course, destination: Path) -> None:
     for folder in destination.resolve().parents:
         if folder == course.root / "exercises" or ReleaseFolder.is_one(folder):
             raise UsageError(f"The zip holds the answers, and students can read {folder}.")
@@ -79,7 +79,7 @@ def _refuse_where_students_look(course: Course, destination: Path) -> None:
         raise UsageError(f"{destination} exists and is not a zip. Choose another name.")
 
 
-def _prove(course: Course, exercises: Sequence[Exercise]) -> None:
+def _require_full_marks(course: Course, exercises: Sequence[Exercise]) -> None:
     with Grader(course) as grader:
         for exercise in exercises:
             grader.judge(exercise.name)  # raises for a broken exercise, naming the file

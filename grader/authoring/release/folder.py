@@ -22,12 +22,12 @@ REPLACED = ".replaced"
 @dataclass
 class Changes:
     written: list[str] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)  # they may hold work
+    kept: list[str] = field(default_factory=list)  # edited files that were left as they are
     saved: list[str] = field(default_factory=list)  # copies of edited files that were replaced
 
 
 class ReleaseFolder:
-    """Raises `UsageError` for a folder that belongs to a course."""
+    """The folder that a release goes into. Raises `UsageError` if it is part of a course."""
 
     def __init__(self, path: Path, course: Course) -> None:
         self.path = path.resolve()
@@ -53,7 +53,7 @@ class ReleaseFolder:
         return (path / MANIFEST).is_file()
 
     def write(self, files: Files, editable: Collection[str] = ()) -> Changes:
-        """A file among `editable` that differs from its last release is left as it is."""
+        """Updates the folder. Edited files are kept if `editable`, else backed up first."""
         present = {name: self._read(name) for name in (*files, *self.released)}
         outdated = [name for name in files if _digest(present[name]) != _digest(files[name])]
         edited = {
@@ -79,7 +79,7 @@ class ReleaseFolder:
             with suppress(OSError):
                 os.removedirs((self.path / name).parent)
         digests = {name: _digest(content) for name, content in files.items()}
-        # Work that is undone later is then recognised as untouched.
+        # Keep the old digest, so that a file whose edits are undone counts as unedited again.
         digests |= {name: self.released[name] for name in changes.kept if name in self.released}
         self._put(MANIFEST, msgspec.json.format(msgspec.json.encode(digests, order="sorted")))
         return changes
@@ -101,10 +101,10 @@ class ReleaseFolder:
             ) from None
 
     def _put(self, name: str, content: bytes) -> None:
-        """A half-written stub would pass for work, so each file appears in one step."""
+        """Writes a file atomically, since a half-written stub would look like an edit."""
         write_whole(self._target(name), content)
 
 
 def _digest(content: bytes | None) -> str:
-    """A checkout on Windows changes line endings, which is not work."""
+    """Hashes a file, ignoring the line endings that a checkout on Windows changes."""
     return "" if content is None else hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()

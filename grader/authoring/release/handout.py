@@ -1,4 +1,4 @@
-"""The students' handout: put together in memory, searched for secrets, tried, and then written."""
+"""Builds the handout in memory, searches it for secrets, tests it, and only then writes it."""
 
 import tempfile
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ def release(
     workflow: str | None = None,
     with_kernel: bool = True,
 ) -> Release:
-    """Without names, every exercise. An earlier release's exercises and workflow stay."""
+    """Releases the named exercises, or all. Exercises and a workflow released earlier stay."""
     folder = ReleaseFolder(destination, course)
     earlier = [n for n in course.names() if f"exercises/{n}/exercise.toml" in folder.released]
     exercises = chosen(course, [*names, *earlier] if names else [])
@@ -61,7 +61,7 @@ def release(
 
 
 def chosen(course: Course, names: Sequence[str]) -> list[Exercise]:
-    """These exercises, or all, in the course's order. Each must have its solutions."""
+    """The named exercises, or all, in course order. Raises if one has no solutions."""
     wanted = {course.exercise(name).name for name in names or course.names()}
     exercises = [exercise for exercise in course.exercises() if exercise.name in wanted]
     if not exercises:
@@ -75,7 +75,7 @@ def chosen(course: Course, names: Sequence[str]) -> list[Exercise]:
 
 
 def public_project(course: Course, exercises: Sequence[Exercise], extras: Files) -> Files:
-    """These exercises and the grader, proved to work without the answers and to hold none."""
+    """Returns the public files and the grader. Raises if they leak a secret or do not work."""
     files = overview_files(course)
     if course.settings_file.is_file():
         files[course.settings_file.name] = course.settings_file.read_bytes()
@@ -83,7 +83,7 @@ def public_project(course: Course, exercises: Sequence[Exercise], extras: Files)
         for exercise in exercises:
             files |= under(f"exercises/{exercise.name}", _public_files(grader, exercise))
     project = with_grader(files | extras)
-    # The notebooks in the course are not the ones handed out, but their author expects them to be.
+    # Handouts get new notebooks, but an author may share the stored ones, so search those too.
     stored = {
         f"the course's own {exercise.notebook.name}": exercise.notebook.read_bytes()
         for exercise in exercises
@@ -110,7 +110,7 @@ def _public_files(grader: Grader, exercise: Exercise) -> Files:
 
 
 def _try_out(handout: Grader, exercise: Exercise) -> None:
-    """As a student would meet it: the right answer passes, and the stub holds no work."""
+    """Raises unless, in the handout, the reference gets full marks and the stub is unwritten."""
 
     def grade(path: Path) -> Result:
         submission = Submission(student="trial", files={exercise.stub.name: path.read_bytes()})

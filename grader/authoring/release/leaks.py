@@ -62,19 +62,19 @@ def _copies(course: Course, files: Files) -> Iterator[str]:
     for name, content in files.items():
         if name.endswith(".pyc"):
             yield f"{name} is compiled Python, which cannot be searched but can be decompiled"
-        texts = map(Text, _readings(content))
+        texts = map(Text, _searchable_contents(content))
         found = (secret.what for text in texts for secret in secrets if secret.is_in(text))
         yield from (f"{name} holds {what}" for what in dict.fromkeys(found))
 
 
-def _readings(content: bytes, depth: int = 0) -> Iterator[bytes]:
-    """The file itself, the text of a web page, and whatever an archive holds."""
+def _searchable_contents(content: bytes, depth: int = 0) -> Iterator[bytes]:
+    """Yields the content, its text if it is HTML, and every member if it is an archive."""
     yield content
     if b"</" in content:
         yield html.unescape(re.sub(r"<[^<>]*>", "", content.decode(errors="replace"))).encode()
     if depth < MOST_NESTED:
         for member in _members(content):
-            yield from _readings(member, depth + 1)
+            yield from _searchable_contents(member, depth + 1)
 
 
 def _members(content: bytes) -> Iterator[bytes]:

@@ -11,11 +11,11 @@ from grader.judge.running.outcome import run_check
 from grader.judge.running.suite import PUBLIC_SEED
 from grader.submission.document import read_document
 
-PATIENCE = 10  # times the time limit: recording is slower than grading
+TIME_FACTOR = 10  # times the time limit: recording is slower than grading
 
 
 def record(grader: Grader, exercise: Exercise) -> bytes:
-    """`grader` is public-only."""
+    """Returns the bytes of `recorded.bin`. `grader` must have been made with `public_only`."""
     judge = grader.judge(exercise.name)
     answers = judge.answers
     assert isinstance(answers, LiveAnswers)
@@ -30,13 +30,13 @@ def record(grader: Grader, exercise: Exercise) -> bytes:
                 if helper := answers.helper(name):
                     session.serve({name: helpers.recorder(name, helper)})
                     for check in (check for check in judge.checks if check.task == task):
-                        run_check(check, session, answers.reference, PUBLIC_SEED, PATIENCE)
+                        run_check(check, session, answers.reference, PUBLIC_SEED, TIME_FACTOR)
                     take_signature(answers.probes(task), session)
     return msgspec.msgpack.encode(recording)
 
 
 def _served(exercise: Exercise) -> list[tuple[str, str]]:
-    """Each task with each helper that it uses, directly or through another."""
+    """Lists (task, helper) for every helper that a task `uses`, directly or indirectly."""
     used: dict[str, list[str]] = {}
     for name, task in exercise.tasks.items():
         used[name] = [*task.uses, *(deeper for helper in task.uses for deeper in used[helper])]

@@ -1,4 +1,4 @@
-"""What students must not receive, in a form that survives renaming, quoting and reformatting."""
+"""Lists a course's secrets, and finds them even if renamed, quoted or reformatted."""
 
 import ast
 import re
@@ -15,7 +15,7 @@ from grader.submission.document import is_code_file, read_document
 from grader.submission.notebook import Unreadable
 from grader.submission.syntax import bound_name, is_stub
 
-# In tokens. Shorter code is written independently all the time.
+# In tokens. Shorter code often matches by coincidence.
 FEWEST_IN_ANSWER, FEWEST_IN_HELPER, FEWEST_IF_RENAMED = 8, 16, 20
 MOST_BETWEEN_LINES = 2000  # characters: room for a docstring or comments
 SHORTEST_SEED = 16  # characters
@@ -29,7 +29,7 @@ _GIVEN = re.compile(r"#\s*given\s*$", re.MULTILINE)
 
 
 def _tokens(content: bytes) -> bytes:
-    """Words and operators between spaces. Quotes, brackets and layout are dropped."""
+    """Reduces text to words and operators between spaces, without quotes or brackets."""
     tokens = b" %s " % content.translate(_TO_SPACES)  # a list of them would not fit a large file
     for operator in _OPERATORS:
         tokens = tokens.replace(b"%c" % operator, b" %c " % operator)
@@ -43,7 +43,7 @@ def _names(tokens: bytes) -> set[bytes]:
 
 
 def _plain(content: bytes) -> bytes:
-    """The same for UTF-8, for UTF-16 and for text inside a notebook's JSON."""
+    """Removes NUL bytes and escapes, so that UTF-8, UTF-16 and notebook JSON compare equal."""
     return _ESCAPE.sub(b" ", content.replace(b"\0", b"").replace(b"\\n", b"\n"))
 
 
@@ -99,7 +99,7 @@ class Secret:
 
     @cached_property
     def _pattern(self) -> re.Pattern[bytes]:
-        """Each variable is a group, so that any consistent renaming matches."""
+        """A regex that matches the code under any consistent renaming of its variables."""
         parts, seen = [], set()
         for word in self._words:
             if word not in self.variables:
@@ -112,13 +112,13 @@ class Secret:
 
 class _Seed(Secret):
     def is_in(self, text: Text) -> bool:
-        """Also within a longer word, if it is too long to be there by chance."""
+        """Finds the seed as a word. A long seed is also found inside a longer word."""
         (seed,) = self.lines
         return (seed.strip() if len(seed) > SHORTEST_SEED else seed) in text.tokens
 
 
 def secrets_of(course: Course) -> list[Secret]:
-    """Those of every exercise, whether or not it is being released."""
+    """Collects the seed and the secrets of every exercise, even those not being released."""
     found: list[Secret] = []
     if course.seed != OPEN_SEED and (seed := _tokens(course.seed.encode())).strip():
         advice = "" if len(seed) > SHORTEST_SEED else " (make solutions/seed.txt long and random)"
@@ -146,8 +146,8 @@ def _secrets_in(exercise: Exercise) -> Iterator[Secret]:
                 yield Secret(what, _lines(lines[node.lineno - 1 : node.end_lineno]))
                 yield from _unless_in(checks, _bodies(what, node, lines, FEWEST_IN_ANSWER))
             elif name in exercise.tasks and isinstance(node, ast.Assign | ast.AnnAssign):
-                # The stub may begin a variable that the task goes on with. If that were the
-                # answer, the stub would score, which is refused by itself.
+                # The stub may give a task's variable its first value. If that were the whole
+                # answer, the stub would earn points, which the release refuses anyway.
                 yield from _unless_in(_read(exercise.stub), _answer(what, name, node, lines))
             elif name in exercise.tasks or (name and _is_mistake(node)):
                 yield from _answer(what, name, node, lines)
@@ -167,7 +167,7 @@ def _answer(what: str, name: str, node: ast.stmt, lines: list[str]) -> Iterator[
 
 
 def _bodies(what: str, node: ast.stmt, lines: list[str], fewest: int) -> Iterator[Secret]:
-    """The code of a function, an assignment or each method, without its heading."""
+    """Yields a secret for a function's body, an assignment, or each method of a class."""
     if isinstance(node, ast.ClassDef):
         for method in node.body:
             if isinstance(method, ast.FunctionDef) and method.name != "__init__":

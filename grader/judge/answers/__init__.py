@@ -1,1 +1,1 @@
-"""What is right: from the solutions, or from a handout's recording of them."""
+"""The right answers, taken from the solutions or from a handout's recording of them."""

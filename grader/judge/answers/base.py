@@ -1,4 +1,4 @@
-"""What the judge knows to be right: from the solutions, or from a handout's recording of them."""
+"""The interface that live and recorded answers share."""
 
 import functools
 import inspect
@@ -32,11 +32,11 @@ class Answers(ABC):
     def right_picture(self) -> str: ...
 
     def helper(self, task: str) -> Callable[..., Any] | None:
-        """The right implementation of a task, if there is one to serve."""
+        """The right version of a task, to replace a student's wrong helper. None if absent."""
         return None
 
     def helper_fell_short(self) -> bool:
-        """Whether, since this was last asked, a served helper had no answer to a call."""
+        """Whether a helper got a call that is not recorded, since this was last asked."""
         return False
 
     def require_reference_passes(self, check: CheckItem, seed: str) -> None:  # noqa: B027

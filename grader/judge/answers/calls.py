@@ -1,4 +1,4 @@
-"""Remembers what calls returned, so that a class shares them or a handout can repeat them."""
+"""Caches the results of calls, for reuse across a class or for replay in a handout."""
 
 import hashlib
 import math
@@ -12,7 +12,7 @@ Rounding = Callable[[float], float]
 
 
 class CallCache:
-    """Each entry is data that MessagePack can hold. `room` is in bytes.
+    """Maps keys to data that MessagePack can encode, up to `room` bytes in all.
 
     Keys are stored in `recorded.bin`, so the way they are made must not change.
     """
@@ -26,7 +26,7 @@ class CallCache:
         return hashlib.sha256(text.encode() if isinstance(text, str) else text).hexdigest()[:20]
 
     def keep(self, key: str, entry: Any) -> bool:
-        """The first entry for a key stands. False if that differs, or there is no room."""
+        """Stores an entry. Returns False if the key has another one, or the cache is full."""
         encoded = msgspec.msgpack.encode(entry)
         if key in self.entries:
             return msgspec.msgpack.encode(self.entries[key]) == encoded
@@ -46,7 +46,7 @@ def twelve_digits(value: float) -> float:
 
 
 def portable(value: Any, rounding: Rounding) -> Any:
-    """The same on every platform and NumPy version, whatever happens to a float's last digits."""
+    """Reduces a value to plain rounded data that is the same on every platform and NumPy."""
     if isinstance(value, float):
         return rounding(float(value)) + 0.0
     if isinstance(value, np.random.Generator):

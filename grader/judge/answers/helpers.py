@@ -1,4 +1,4 @@
-"""Follow-through in a handout: a helper's right results for the calls that right answers make."""
+"""Records and replays calls of the reference's helpers, for follow-through in a handout."""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -12,14 +12,14 @@ MOST_BYTES = 1 << 20  # for one exercise
 
 
 class RecordedHelpers:
-    """Each entry is a result, followed by the states in which the call left its generators."""
+    """Stores each call's result, and the final states of any random generators passed to it."""
 
     def __init__(self, calls: dict[str, Any]) -> None:
         self._cache = CallCache(calls, MOST_BYTES)
         self.missed = False  # whether a call had no entry
 
     def player(self, name: str) -> Callable[..., Any] | None:
-        """None for a task of which no call could be recorded, such as a class or a variable."""
+        """A function that replays this helper, or None if no call of it was recorded."""
 
         def play(*args: Any, **kwargs: Any) -> Any:
             key, generators = _identify(name, args, kwargs)
@@ -35,17 +35,17 @@ class RecordedHelpers:
 
     def recorder(self, name: str, helper: Callable[..., Any]) -> Callable[..., Any]:
         def record(*args: Any, **kwargs: Any) -> Any:
-            spellings = [_identify(name, *call) for call in _spellings(helper, args, kwargs)]
+            calls = [_identify(name, *call) for call in _equivalent_calls(helper, args, kwargs)]
             result = helper(*args, **kwargs)
             result = list(result) if isinstance(result, Iterator) else result
-            for key, generators in spellings:
+            for key, generators in calls:
                 self._keep(key, [result, [g.bit_generator.state for g in generators]])
             return result
 
         return record
 
     def _keep(self, key: str, entry: list[Any]) -> None:
-        """The first result stands: rounding may break a tie another way, but both are right."""
+        """Stores the entry unless the key has one. They can differ only by a broken tie."""
         packer = Packer()
         with suppress(NotData, TooLarge):
             tree = packer.pack(entry)
@@ -54,7 +54,7 @@ class RecordedHelpers:
 
 
 def _identify(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[str, list[Any]]:
-    """The call's key and generators. A call with a function or a model in it has no key."""
+    """Returns the call's key and random generators. The key is "" unless all of it is data."""
     packer = Packer()
     call = [args, sorted(kwargs.items())]
     try:
@@ -65,10 +65,10 @@ def _identify(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple
     return f"{name}/{CallCache.key(repr(portable(call, twelve_digits)))}", packer.generators
 
 
-def _spellings(
+def _equivalent_calls(
     helper: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:
-    """The same call with its default arguments spelled out, and with them left off."""
+    """Yields the call with all its default arguments, then with trailing ones left off."""
     signature = inspect.signature(helper)
     bound = signature.bind(*args, **kwargs)
     bound.apply_defaults()

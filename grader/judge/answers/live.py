@@ -25,7 +25,7 @@ from grader.result import Diagnosis
 
 
 class LiveAnswers(Answers):
-    """Everything is worked out on first need, and once for the whole class."""
+    """Runs the solutions. Each result is computed when first needed, and then reused."""
 
     def __init__(self, exercise: Exercise) -> None:
         super().__init__(exercise)
@@ -37,7 +37,7 @@ class LiveAnswers(Answers):
         self._right_picture = ""
 
     def session(self, mistake: Mistake | None = None) -> LocalSession:
-        """The reference, or the reference with one task overridden."""
+        """A session that runs the reference, with one task replaced by `mistake` if given."""
         override = {mistake.task: mistake.implementation} if mistake else {}
         names, folder = SimpleNamespace(**self._names | override), str(self.exercise.private)
         session = LocalSession(names, self.exercise.rules, lambda file: file.startswith(folder))

@@ -19,7 +19,7 @@ _ABSENT = object()
 
 
 class Reference:
-    """Remembers what its functions return, so that a class costs no more calls than one student."""
+    """Exposes the reference's names, and caches each function's results across submissions."""
 
     def __init__(self, names: dict[str, Any]) -> None:
         self._names = names
@@ -53,10 +53,10 @@ class Reference:
 
 
 class RecordedReference:
-    """With `live`, it records that object's answers in the cache. Without, it repeats them.
+    """Records the results of `live` in the cache or, without `live`, replays them.
 
-    A function's result is found by its name and arguments. An object's is found by all that has
-    been done to it: `history` holds the key of the last such step, and its methods share it.
+    A function's result is keyed by its name and arguments. An object's is keyed by every step so
+    far: `history` holds the key of the latest step, and the object's methods share that list.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Recognises a known mistake by behaviour alone."""
+"""Recognises a known mistake by comparing probe readings."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -15,16 +15,16 @@ class Known(Struct):
 
 
 class Catalogue(Struct):
-    """One task's right signature and its known wrong ones."""
+    """One task's signatures: the reference's, and that of each known mistake."""
 
     right: Signature = []
     known: list[Known] = []
 
     def recognise(self, signature: Signature) -> Diagnosis | None:
-        """The one mistake that behaves like this. With none, or two, nothing is said."""
+        """The known mistake that matches this signature. None unless exactly one does."""
         if self.is_right(signature) or not has_values(signature):
             return None
-        found = self.matches(signature) or self._matches_between_crashes(signature)
+        found = self.matches(signature) or self._matches_ignoring_crashes(signature)
         return found.pop() if len(found) == 1 else None
 
     def is_right(self, signature: Signature) -> bool:
@@ -34,14 +34,14 @@ class Catalogue(Struct):
         return {known.diagnosis for known in self._fitting(signature, range(len(signature)))}
 
     def in_full(self) -> "Catalogue":
-        """With every reading taken, so that it can be recorded."""
+        """A copy in which every lazy reading has been taken, so that it can be recorded."""
         return Catalogue(self.right, [Known(k.diagnosis, list(k.signature)) for k in self.known])
 
-    def _matches_between_crashes(self, signature: Signature) -> set[Diagnosis]:
-        """A second bug that crashes a few edge cases need not hide the first."""
+    def _matches_ignoring_crashes(self, signature: Signature) -> set[Diagnosis]:
+        """Matches on the unbroken readings alone, in case a second bug crashes edge cases."""
         rest = [index for index, reading in enumerate(signature) if reading != BROKEN]
-        telling = sum(not alike(signature[index], self.right[index]) for index in rest)
-        if 3 * len(rest) < 2 * len(signature) or telling < 3:
+        differing = sum(not alike(signature[index], self.right[index]) for index in rest)
+        if 3 * len(rest) < 2 * len(signature) or differing < 3:
             return set()
         return {known.diagnosis for known in self._fitting(signature, rest)}
 
@@ -55,7 +55,7 @@ class Catalogue(Struct):
 
 
 def has_values(signature: Signature) -> bool:
-    """Code that fails on every probe could be failing for any reason."""
+    """Whether any probe gave a value. Code that fails on all of them cannot be diagnosed."""
     return any(
         reading is not None and not (isinstance(reading, str) and reading.startswith("\0"))
         for reading in signature

@@ -1,4 +1,4 @@
-"""Mistakes that look the same in every exercise. Messages quote nothing but the source."""
+"""Detects mistakes common to all exercises. Messages never quote a check's inputs."""
 
 import ast
 import builtins
@@ -43,7 +43,7 @@ def from_exception(failure: Outcome) -> Diagnosis | None:
 
 
 def array_for_number(failure: Outcome) -> Diagnosis | None:
-    """The exception does not say how long the array was, so the message covers both cases."""
+    """Detects an array used as a number. The error omits its length, so the advice fits any."""
     text = failure.raised.text if failure.raised else ""
     if not re.search(r"arrays can be converted to Python scalars|element with a sequence.$", text):
         return None
@@ -56,7 +56,7 @@ def array_for_number(failure: Outcome) -> Diagnosis | None:
 
 
 def global_for_argument(document: Document, task: str) -> Diagnosis | None:
-    """The task ignores a parameter and reads a demo's variable, or reads one that a demo passes."""
+    """Detects a task that reads a demo's global variable in place of its own parameter."""
     definition = document.definitions.get(task)
     if definition is None:
         return None
@@ -106,7 +106,7 @@ def _calls(tree: ast.AST) -> Iterator[ast.Call]:
 
 
 def missing_return(failure: Outcome, document: Document | None, task: str) -> Diagnosis | None:
-    """None came back, and the source shows that it was not returned on purpose."""
+    """Detects a function that returned None and can reach its end without a `return`."""
     call = failure.call
     definition = document.definitions.get(task) if document else None
     if call is None or call.result is not None or call.arguments is None or definition is None:
@@ -149,7 +149,7 @@ def from_form(failure: Outcome) -> Diagnosis | None:
 
 
 def from_proportion(signature: Signature, right: Signature, quote: bool) -> Diagnosis | None:
-    """Every probe is off by one factor. `quote` allows the factor into the message."""
+    """Detects readings that are all off by one factor. The message gives it only if `quote`."""
     seen, due = list(numbers_in(signature)), list(numbers_in(right))
     if len(seen) != len(due) or len({round(abs(value), 3) for value in due} - {0}) < 3:
         return None

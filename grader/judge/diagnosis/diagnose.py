@@ -40,7 +40,7 @@ def diagnose(
     known: Callable[[str], Catalogue],
     quote: bool,
 ) -> Finding:
-    """`quote` says that the process has seen no hidden input, so its numbers may be shown."""
+    """Finds the mistake behind the failures. Set `quote` only before any hidden check has run."""
     wrong = [f for f in failures if f.status in (CheckStatus.FAILED, CheckStatus.ERROR) and f.call]
     if not wrong or any(failure.halted for failure in failures):
         return Finding(examined=True)

@@ -1,4 +1,4 @@
-"""What a solution does on a task's probes, as plain data that can be recorded and compared."""
+"""A signature is the list of a solution's readings on a task's probes, as plain data."""
 
 import functools
 import hashlib
@@ -24,7 +24,7 @@ UNUSABLE = "\0unusable"
 
 
 def take_signature(probes: list[Probe], session: Session) -> Signature | None:
-    """None if the process halted, since the readings would then be incomplete."""
+    """Runs every probe case. Returns None if the process was stopped before the last one."""
     try:
         with warnings.catch_warnings(action="ignore"), session.attempt() as student:
             return [_reading(p, student, case) for p in probes for case in p.cases]
@@ -33,7 +33,7 @@ def take_signature(probes: list[Probe], session: Session) -> Signature | None:
 
 
 class LazySignature(Sequence[Any]):
-    """Takes each reading when it is first asked for. One or two rule out most known mistakes."""
+    """A signature that runs each probe on first use, as one or two rule out most mistakes."""
 
     def __init__(self, probes: list[Probe], open_session: Callable[[], Session]) -> None:
         self._cases = [(probe, case) for probe in probes for case in probe.cases]
@@ -95,7 +95,7 @@ def alike(one: Any, other: Any, factor: float = 1) -> bool:
 
 
 def behaviour_digest(signature: Signature) -> str:
-    """The same for students whose code behaves the same."""
+    """Hashes the rounded readings, to group students whose code behaves the same."""
 
     def rounded(reading: Any) -> Any:
         if isinstance(reading, list):

@@ -1,7 +1,7 @@
-"""What root does where Landlock is missing: a root folder that holds only libraries, and a user.
+"""The `user` guard, for root without Landlock: chroot among the libraries, then change user.
 
-File modes alone would not do. Answers are usually readable by all, and Python itself may lie in a
-folder that is closed to all. Mounts would be quicker than hard links, but containers forbid them.
+File modes alone are not enough: answers are usually world-readable, and Python may be in a folder
+that other users cannot enter. Mounts would be quicker than hard links, but containers forbid them.
 """
 
 import os
@@ -22,11 +22,11 @@ _SYSTEM = ("/etc/ld.so.cache", "/etc/localtime")
 
 
 class Unavailable(Exception):
-    """This guard cannot be set up soundly here."""
+    """This guard cannot be set up safely on this machine."""
 
 
 class SeparateUser:
-    """The scratch root, with each library at the path that it has outside."""
+    """Builds the chroot in the scratch root, with each library at its usual path."""
 
     def __init__(self, setup: ParentSettings) -> None:
         self._root = setup.scratch_root
@@ -49,7 +49,7 @@ class SeparateUser:
     def apply(self, order: Spawn) -> str:
         import resource
 
-        # Containers rarely allow devices here. A new file each time carries nothing over.
+        # Containers rarely allow device files. A new plain file passes no data between students.
         null = os.path.join(self._devices, "null")
         Path(null).unlink(missing_ok=True)
         Path(null).touch(0o600)
@@ -64,7 +64,7 @@ class SeparateUser:
 
 
 def user_of(pid: int) -> int:
-    """An id that no account has. A rootless container has only the low ones to give."""
+    """An unused user id for this process. It is low in a rootless container, which has few."""
     with suppress(OSError):
         if "4294967295" not in Path("/proc/self/uid_map").read_text():
             return 61_184 + pid % 4_000
@@ -85,7 +85,7 @@ def _enter(root: str, user: int) -> None:
 
 
 def _can_enter(root: str) -> bool:
-    """Root in a container may lack any of the powers that this takes."""
+    """Tries chown, chroot and setuid in a fork, since a container may deny root any of them."""
     if not (pid := os.fork()):
         try:
             user = user_of(os.getpid())
@@ -143,10 +143,10 @@ def _walk(folder: str, closed: set[str]) -> Iterator[tuple[str, os.stat_result]]
 
 
 def _needed_by(modules: list[str]) -> set[str]:
-    """Asks the dynamic loader, as `ldd` does, but about many files at once. Nothing is run."""
+    """Lists the shared libraries that these modules load, as `ldd` does. None of them is run."""
     needed: set[str] = set()
     for start in range(0, len(modules), 100):
-        # By descriptor, because the list has no way to spell a space or a colon.
+        # Pass descriptors, because LD_PRELOAD cannot hold a path with a space or a colon.
         descriptors = [os.open(path, os.O_RDONLY) for path in modules[start : start + 100]]
         preload = ":".join(f"/proc/self/fd/{descriptor}" for descriptor in descriptors)
         listing = subprocess.run(
@@ -165,7 +165,7 @@ def _needed_by(modules: list[str]) -> set[str]:
 
 
 def _place(path: str, file: os.stat_result, target: str) -> None:
-    """A link shares its mode with the original, so any but a read-only public file is copied."""
+    """Hard-links a file if others can read but not write it, as links share modes; else copies."""
     if not os.path.isdir(folder := os.path.dirname(target)):
         os.makedirs(folder)
     try:
@@ -175,12 +175,12 @@ def _place(path: str, file: os.stat_result, target: str) -> None:
     except FileExistsError:
         pass
     except OSError:
-        shutil.copy2(path, target)  # with its time, by which Python trusts the bytecode
+        shutil.copy2(path, target)  # keeps the mtime, so cached bytecode stays valid
         os.chmod(target, 0o755)
 
 
 def _imitate_proc(folder: Path) -> None:
-    """scikit-learn reads the list of mappings before it fits, and psutil the others."""
+    """Writes stand-ins for the files in /proc that scikit-learn and psutil read."""
     (folder / "self").mkdir(parents=True, exist_ok=True)
     (folder / "self" / "maps").touch()
     for name in ("stat", "meminfo", "cpuinfo"):
@@ -196,7 +196,7 @@ def guard(setup: ParentSettings) -> SeparateUser | None:
 
 
 def clear_out(pid: int) -> None:
-    """Without seccomp, a confined process may have started others. They are known by their user."""
+    """Kills every process of this child's user. Without seccomp, it may have started some."""
     import psutil
 
     user = user_of(pid)

@@ -1,4 +1,4 @@
-"""Bounds what the judge itself spends on a student's behalf: models, served helpers, decoding."""
+"""Limits the time and memory that the judge uses when student code calls into it."""
 
 import signal
 import sys
@@ -12,7 +12,7 @@ from grader.sandbox.confine.limits import memory_in_use
 from grader.sandbox.control import halts
 
 LEAST_MEMORY_MB = 512  # a helper of ours may have a library to import
-# Our own code is bounded by the size of a message, and must be left in order.
+# The size of a message already limits our own code, and an interruption could corrupt its state.
 _NEVER_INTERRUPTED = ("grader.", "contextlib", "importlib")
 CLOCK_FACTOR = 5  # where only the clock can be watched, to allow for a busy machine
 
@@ -25,12 +25,15 @@ class Bounds:
         self._ceiling = 0
 
     def renew(self) -> None:
-        """Memory is allowed once a check, not once a call, or handles could pile it up."""
+        """Starts a new memory allowance. It is per check, so many calls cannot each add to it."""
         self._ceiling = 0
 
     @contextmanager
     def within(self, seconds: float) -> Iterator[None]:
-        """Signals reach only the main thread, and a memory limit would bind all the others."""
+        """Limits CPU time and memory on Linux's main thread, and only clock time elsewhere.
+
+        Signals reach only the main thread, and a memory limit would apply to every thread.
+        """
         try:
             if sys.platform == "linux" and threading.current_thread() is threading.main_thread():
                 with self._memory_limit(), _cpu_limit(seconds):
@@ -68,7 +71,7 @@ def _cpu_limit(seconds: float) -> Iterator[None]:
             raise _Overrun
 
     handler = signal.signal(signal.SIGPROF, interrupt)
-    signal.setitimer(signal.ITIMER_PROF, seconds, 0.05)  # again and again, until one lands
+    signal.setitimer(signal.ITIMER_PROF, seconds, 0.05)  # repeats, as `interrupt` may skip one
     try:
         yield
     finally:
@@ -92,7 +95,7 @@ def _clock_limit(seconds: float) -> Iterator[None]:
 
 
 class _Overrun(halts.Halt):
-    """Another thread can raise only a class, which Python calls without arguments."""
+    """Time ran out. It takes no arguments, since another thread can raise only a bare class."""
 
     def __init__(self) -> None:
         pass

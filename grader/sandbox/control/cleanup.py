@@ -1,7 +1,7 @@
-"""Clears up after students' processes.
+"""Kills students' processes and removes their scratch folders.
 
-Where processes are spawned, `main` runs as a process of its own. It outlives the judge, as the warm
-parent does where they are forked.
+Where processes are spawned, `main` runs as a separate process, so that it can clean up even after
+the judge is killed. Where they are forked, the parent process does that.
 """
 
 import os
@@ -13,7 +13,7 @@ from contextlib import suppress
 
 
 def kill(pid: int) -> None:
-    """The process and its group. Only where seccomp is missing can the group have other members."""
+    """Kills the process and its group, which has other members only if seccomp is missing."""
     with suppress(OSError):
         os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
     if sys.platform != "win32":
@@ -22,7 +22,7 @@ def kill(pid: int) -> None:
 
 
 def remove(folder: str | os.PathLike[str]) -> None:
-    """Never raises. Whatever wrote to the folder must have been stopped."""
+    """Deletes the folder, and never raises. Stop whatever writes to it first."""
     with suppress(RecursionError):
         shutil.rmtree(folder, ignore_errors=True)
     # What is left is locked or too deep to name. Moving each folder to the top keeps paths short.
@@ -46,7 +46,7 @@ def remove(folder: str | os.PathLike[str]) -> None:
 
 
 def main(scratch_root: str) -> None:
-    """Each line of input is the id of a process that has started or, a second time, ended."""
+    """Reads process ids, each sent at its start and end. At EOF, kills the rest and cleans up."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     running: set[int] = set()
     for line in sys.stdin:

@@ -1,4 +1,4 @@
-"""A running student's process as the judge holds it. No read or write can block the judge."""
+"""The judge's end of a running student process. No read or write can block the judge."""
 
 import queue
 import select
@@ -22,11 +22,11 @@ class Process(ABC):
 
     @abstractmethod
     def write(self, data: bytes) -> None:
-        """Send now what fits; the rest leaves during `read`."""
+        """Sends what fits in the pipe now. The rest is sent during later reads."""
 
     @abstractmethod
     def read(self, seconds: float) -> bytes | None:
-        """Some bytes, none at the end of the stream, or None if nothing came in time."""
+        """Returns some bytes, b"" at the end of the stream, or None if nothing came in time."""
 
     @abstractmethod
     def has_spoken(self) -> bool:
@@ -36,7 +36,7 @@ class Process(ABC):
     def _kill(self) -> int: ...
 
     def stop(self) -> int:
-        """Kill it and remove its folder. The exit code is negative for a signal."""
+        """Kills it, removes its folder and returns its exit code, negative for a signal."""
         try:
             return self._kill()
         finally:
@@ -89,7 +89,7 @@ class Forked(Process):
 
 
 class Spawned(Process):
-    """Threads do the waiting, because Windows cannot poll a pipe."""
+    """A process started with `subprocess`. Threads do its I/O, as Windows cannot poll a pipe."""
 
     def __init__(
         self, child: subprocess.Popen[bytes], scratch: Path, tell_cleaner: Callable[[int], None]

@@ -1,4 +1,4 @@
-"""A student's scratch folder: what goes into it, and how much it has come to hold."""
+"""Fills a student's scratch folder, and measures how much it holds."""
 
 import errno
 import math
@@ -14,7 +14,7 @@ _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EROFS, errno.EMF
 
 
 def fill(scratch: Path, files: dict[str, bytes]) -> None:
-    """A name that this machine cannot hold costs only that file. A full disk is our fault."""
+    """Writes the files, skipping unusable names. Raises for machine faults such as a full disk."""
     for name, content in files.items():
         path = scratch / name
         if ".." in path.parts or name.count("/") >= MOST_DEPTH or not path.is_relative_to(scratch):
@@ -28,7 +28,7 @@ def fill(scratch: Path, files: dict[str, bytes]) -> None:
 
 
 def sizes(scratch: Path) -> Iterator[float]:
-    """Of each file and folder. What has been put out of sight counts as endless."""
+    """Yields each entry's size. A folder that is unreadable or too deep counts as infinite."""
     pending = [(str(scratch), 0)]
     while pending:
         folder, depth = pending.pop()
@@ -47,7 +47,7 @@ def sizes(scratch: Path) -> Iterator[float]:
 
 
 def deleted_sizes(pid: int) -> dict[int, int]:
-    """By inode, of open files that have no name left but still take up room. Linux shows them."""
+    """Maps inode to size for deleted files that the process still has open. Linux only."""
     found = {}
     with suppress(OSError):
         for descriptor in os.listdir(f"/proc/{pid}/fd"):

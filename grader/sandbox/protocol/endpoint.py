@@ -1,4 +1,4 @@
-"""What the two ends of the pipe have in common: handles, asking and answering."""
+"""The code that both ends of the pipe share: handles, remote calls and their replies."""
 
 import builtins
 import copy
@@ -14,12 +14,12 @@ Arguments = tuple[Sequence[Any], dict[str, Any]]
 
 
 def arguments_of(case: Any) -> tuple[Any, ...]:
-    """A case is a tuple of arguments, or the only argument."""
+    """Returns a case's arguments. A tuple is all of them; anything else is the only one."""
     return case if isinstance(case, tuple) else (case,)
 
 
 class Handle:
-    """An object on the other side. It can be called, copied, and asked for public attributes."""
+    """A proxy for an object in the other process: call it, copy it or read public attributes."""
 
     def __init__(
         self, endpoint: "Endpoint", number: int, label: str, methods: Sequence[str] = ()
@@ -35,7 +35,7 @@ class Handle:
         return value
 
     def each(self, cases: Iterable[Any]) -> Iterator[Any]:
-        """The result for each case. All the calls travel in one message."""
+        """Calls this once for each case, all in one message, and yields the results."""
         return self._endpoint.call(self, [(arguments_of(case), {}) for case in cases])
 
     def __getattr__(self, name: str) -> Any:
@@ -72,7 +72,7 @@ def builtin_exception(raised: Raised) -> type[Exception]:
 
 
 class Endpoint:
-    """One end. `exchange` delivers a question and waits, answering the other side meanwhile."""
+    """One end of the pipe. `exchange` sends a request, and serves the other end as it waits."""
 
     room: float = float("inf")  # bytes that one answer may hold
     fatal: tuple[type[BaseException], ...] = ()  # not passed back as the call's own exception

@@ -20,7 +20,7 @@ def send(stream: IO[bytes], message: object) -> None:
 
 
 def receive(stream: IO[bytes]) -> bytes | None:
-    """The next body from a trusted sender, or None once that has gone."""
+    """Reads one message's body, or None at the end of the stream. The size is not checked."""
     header = stream.read(HEADER.size)
     if len(header) < HEADER.size:
         return None

@@ -47,7 +47,7 @@ def advance(generator: np.random.Generator, state: GeneratorState) -> None:
     }
     seeds: Any = generator.bit_generator.seed_seq
     if state.spawned > seeds.n_children_spawned:
-        # In place, because spawning that many would take as long as the sender pleases.
+        # Set the count directly: the sender chose it, and spawning that many has no time limit.
         seeds.__init__(
             seeds.entropy,
             spawn_key=seeds.spawn_key,

@@ -1,7 +1,7 @@
-"""Values as they cross between processes: bounded, typed data and never a pickle.
+"""Encodes values for the pipe as typed data of bounded size, never as a pickle.
 
-None, booleans, 64-bit integers, floats, strings and bytes stand for themselves. Everything else
-is a list that starts with a tag. What is not data stays at home and crosses as a handle.
+None, booleans, 64-bit integers, floats, strings and bytes are sent as they are. Other data is a
+list that starts with a tag. Any other object stays in its process, and a handle to it is sent.
 """
 
 import math
@@ -32,7 +32,7 @@ class TooLarge(Exception):
 
 
 class NotData(Exception):
-    """A value needs a handle where only data will do."""
+    """A value is not plain data, and this packer cannot make handles."""
 
 
 def _refuse(value: object) -> Tree:
@@ -71,9 +71,9 @@ class Packer:
             return ["list", *[self.pack(item, depth + 1) for item in value]]
         if issubclass(kind, np.generic):
             return self.pack(float(value) if kind is np.longdouble else value.item(), depth + 1)
-        return self._rarer(value, depth + 1)
+        return self._pack_other(value, depth + 1)
 
-    def _rarer(self, value: Any, depth: int) -> Tree:
+    def _pack_other(self, value: Any, depth: int) -> Tree:
         if isinstance(value, np.random.Generator) and type(value.bit_generator) is np.random.PCG64:
             if id(value) not in self._slots:
                 if len(self.generators) == MOST_GENERATORS:
@@ -97,7 +97,7 @@ class Packer:
         if isinstance(value, Iterator | range | deque | KeysView | ValuesView | ItemsView):
             return ["list", *[self.pack(item, depth) for item in value]]
         if isinstance(value, Set):
-            # Checks meet one kind of set, except where it has to be hashable.
+            # A frozenset arrives as a set, unless it is a key or a member and must be hashable.
             tag = "frozenset" if self._within_keys else "set"
             return [tag, *[self._key(item, depth) for item in value]]
         if (pandas := sys.modules.get("pandas")) is not None:
@@ -157,7 +157,7 @@ class Unpacker:
     def unpack(self, tree: Tree) -> Any:
         try:
             return self._value(tree, 0)
-        except Exception as error:  # whatever a forged tree provokes, the cause is the same
+        except Exception as error:  # a forged tree can cause any exception
             raise WireError(f"not a valid value ({type(error).__name__})") from None
 
     def _value(self, tree: Tree, depth: int) -> Any:
@@ -240,7 +240,7 @@ def _unpack_array(name: str, shape: list[int], content: bytes) -> np.ndarray[Any
 
 
 def snapshot(value: Any) -> object:
-    """Something that compares equal for as long as an argument has not been changed."""
+    """Captures an argument's contents, to be compared before and after a call."""
     kind = type(value)
     if kind is np.ndarray:
         return value.shape, value.dtype, value.tobytes()
