@@ -1,8 +1,9 @@
 """Lists a folder's files, and writes files so that none is half there or in the wrong place."""
 
 import os
+import stat
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grader.errors import UsageError
@@ -48,3 +49,11 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_whole(path: Path, content: bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)
+
+
+def make_private(path: Path) -> None:
+    """Closes it to others, and to its group unless its folder has the set-group-id bit."""
+    with suppress(OSError):  # it may be somebody else's, or on a disk without modes
+        closed = 0o007 if path.parent.stat().st_mode & stat.S_ISGID else 0o077
+        if (mode := stat.S_IMODE(path.stat().st_mode)) & closed:
+            path.chmod(mode & ~closed)

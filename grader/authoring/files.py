@@ -1,6 +1,7 @@
 """Gathers files to be written elsewhere. They stay in memory until they have been checked."""
 
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 
 import tomli_w
@@ -47,7 +48,7 @@ def overview_files(course: Course) -> Files:
     return under("exercises", files)
 
 
-def with_grader(files: Files) -> Files:
+def with_grader(files: Files, exercises: Iterable[Exercise]) -> Files:
     """These files and the running grader, without its course, as a project for `pip install .`."""
     code = (path for path in walk(PACKAGE) if not path.is_relative_to(PACKAGE / "bundled"))
     project = {
@@ -61,16 +62,18 @@ def with_grader(files: Files) -> Files:
     for licence in filter(Path.is_file, (BUNDLED / "LICENSE", PACKAGE / "LICENSE")):
         project["grader/LICENSE"] = licence.read_bytes()
     project |= files
+    required = {name for exercise in exercises for name in exercise.requirements}
     tops = {"pyproject.toml", *(name.partition("/")[0] for name in project)}
-    return project | {"pyproject.toml": _pyproject(tops)}
+    return project | {"pyproject.toml": _pyproject(tops, required)}
 
 
-def _pyproject(tops: set[str]) -> bytes:
+def _pyproject(tops: set[str], required: set[str]) -> bytes:
     """Our own, less the tools of development and whatever it bundles that is not among `tops`."""
     ours = tomllib.loads((BUNDLED / "pyproject.toml").read_text(encoding="utf-8"))
     project, hatch = ours["project"], ours["tool"]["hatch"]
     for key in ("readme", "optional-dependencies"):
         project.pop(key, None)
+    project["dependencies"] += sorted(required - set(project["dependencies"]))
     wheel = hatch["build"]["targets"]["wheel"]
     bundled = wheel["force-include"].items()
     wheel["force-include"] = {source: target for source, target in bundled if source in tops}

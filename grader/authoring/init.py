@@ -10,7 +10,7 @@ import tomli_w
 from grader.authoring.files import Files, exercise_files, overview_files
 from grader.course import Course, Exercise
 from grader.errors import UsageError
-from grader.files import write_tree
+from grader.files import make_private, write_tree
 from grader.locations import BUNDLED, TEMPLATES
 
 
@@ -38,5 +38,8 @@ def start_course(folder: Path, exercises: Sequence[Exercise], title: str) -> Cou
         raise UsageError(
             f"{folder} already has {', '.join(taken)}. Nothing was written; choose another folder."
         )
+    (folder / "solutions").mkdir(parents=True)
+    make_private(folder / "solutions")
     write_tree(folder, files)
+    make_private(folder / "solutions" / "seed.txt")
     return Course(folder)

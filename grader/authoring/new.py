@@ -6,13 +6,11 @@ import shutil
 import sys
 from collections.abc import Collection
 from importlib.metadata import packages_distributions
-from pathlib import Path
 
 from grader.authoring.files import Files
 from grader.course import Course, Exercise
 from grader.errors import UsageError
 from grader.files import write_tree
-from grader.locations import BUNDLED
 from grader.reports.templating import render
 
 # The stub is the module NAME, in one package with these.
@@ -23,7 +21,7 @@ LONGEST_NAME = 60
 
 def place_for(course: Course, name: str, commands: Collection[str]) -> Exercise:
     """The exercise that does not exist yet. Raises `UsageError` if it must not be made."""
-    if course.root == BUNDLED and not Path.cwd().resolve().is_relative_to(BUNDLED):
+    if course.is_borrowed:
         raise UsageError(
             "This folder is not in a course, and the bundled one is not changed from outside. "
             "Start a course with `grade init DIR`, or name one with --course."

@@ -139,7 +139,7 @@ class Verification:
         if not record.result.full_marks:
             problems.append(f"{path} loses points in a handout: {_first_loss(record)}")
         document = read_document(path.name, content)
-        with self.judge.open(document, {}, self.launcher, must_confine=False) as session:
+        with self.judge.open(document, self.launcher) as session:
             for task in self.exercise.tasks:
                 signature = take_signature(self.answers.probes(task), session) or []
                 if not self.answers.catalogue(task).is_right(signature):

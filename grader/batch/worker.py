@@ -121,8 +121,9 @@ def _course(setup: WorkerSetup, folder: Path) -> Course:
 def _warm_up(grader: Grader, setup: WorkerSetup) -> None:
     """The warm parents start while this process collects the first checks."""
     launchers = {grader.launcher(name) for name in setup.exercises}
-    with contextlib.suppress(CourseError):  # each student's record will tell of it
-        grader.judge(setup.exercises[0])
+    if not grader.is_untrusted(setup.exercises[0]):
+        with contextlib.suppress(CourseError):  # each student's record will tell of it
+            grader.judge(setup.exercises[0])
     gc.freeze()
     for launcher in launchers if setup.must_confine else ():
         if not is_confined(guards := launcher.confinement()):

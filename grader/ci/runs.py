@@ -86,7 +86,7 @@ def _in_repository(course: Course, exercises: Sequence[Exercise], root: Path) ->
     records, graded = [], []
     with Grader(course, public_only=True) as grader:
         for exercise in exercises:
-            grader.launcher(exercise.name)  # it warms up while the files are read
+            grader.prepare(exercise.name)  # it warms up while the files are read
             folder = f"exercises/{exercise.name}"
             folder = folder if (root / folder).is_dir() else "."
             submission = read_submission(root / folder, exercise, "you")

@@ -63,7 +63,7 @@ class _Request:
     staff: bool
 
     def begin(self, grader: Grader) -> None:
-        grader.launcher(self.exercise.name)
+        grader.prepare(self.exercise.name)
 
         if self.html and (
             is_code_file(self.html.name)

@@ -29,6 +29,11 @@ def init(folder: Path, names: tuple[str, ...], empty: bool, title: str) -> None:
     course = start_course(folder, exercises, title)
     click.echo(f"Started a course in {folder} with {', '.join(course.names()) or 'no exercises'}.")
     click.echo("Keep it private: solutions/ holds the answers and the secret seed.")
+    if exercises:
+        click.echo(
+            "The answers to these exercises are public, as part of Fairmark. "
+            "For marks that count, write your own with `grade new NAME`."
+        )
     step = "`grade verify`, then `grade release DIR`" if exercises else "`grade new NAME`"
     click.echo(f"Next, in that folder: {step}.")
 

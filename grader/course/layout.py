@@ -13,11 +13,12 @@ from grader.course.settings import (
     read_settings,
 )
 from grader.errors import CourseError, UsageError
-from grader.files import walk
+from grader.files import make_private, walk
 from grader.locations import BUNDLED
 
 # A course that has made no secret seed, such as the bundled one, still needs repeatable inputs.
 OPEN_SEED = "open"
+MANIFEST = ".handout.json"  # in a handout: each file's digest as it was released
 
 
 class Exercise:
@@ -71,12 +72,29 @@ class Exercise:
         return self.settings.rules
 
     @property
+    def requirements(self) -> tuple[str, ...]:
+        return (*self.course.settings.requirements, *self.settings.requirements)
+
+    def place_of(self, text: str) -> str:
+        """The file and line of the settings in which this text stands."""
+        for file in filter(Path.is_file, (self.settings_file, self.course.settings_file)):
+            if text in (content := file.read_text(encoding="utf-8-sig")):
+                return f"{file}:{line_of(content, re.escape(text))}"
+        return f"{self.settings_file}:1"
+
+    @property
     def points(self) -> float:
         return round(sum(task.points for task in self.tasks.values()), 9)
 
     @property
     def has_solutions(self) -> bool:
         return self.private.is_dir()
+
+    @property
+    def is_handed_out(self) -> bool:
+        """Whether a student may have edited its checks. Adding solutions/ does not hide that."""
+        traces = (self.recording, self.course.root / MANIFEST)
+        return not self.has_solutions or any(trace.exists() for trace in traces)
 
     def data_files(self) -> dict[str, Path]:
         """Data and helper modules that lie beside the stub, by their path from there."""
@@ -112,6 +130,11 @@ class Course:
                 return cls(folder)
         return cls(BUNDLED)
 
+    @property
+    def is_borrowed(self) -> bool:
+        """Whether it is the installed course, used from some other folder."""
+        return self.root == BUNDLED and not Path.cwd().resolve().is_relative_to(BUNDLED)
+
     @cached_property
     def settings(self) -> CourseSettings:
         if not self.settings_file.exists():
@@ -123,6 +146,7 @@ class Course:
         """The secret from which hidden inputs are drawn."""
         if not self.seed_file.exists():
             return OPEN_SEED
+        make_private(self.seed_file)  # git and copying leave it readable by everyone
         return self.seed_file.read_text(encoding="utf-8-sig").strip()
 
     def names(self) -> list[str]:

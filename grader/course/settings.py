@@ -11,6 +11,10 @@ from msgspec import Meta, Struct
 from grader.errors import CourseError
 
 Positive = Annotated[float, Meta(gt=0, le=1e9)]
+# A distribution, perhaps with extras and versions. Never a URL, a path or an option for pip.
+Requirement = Annotated[
+    str, Meta(pattern=r"^[A-Za-z0-9][\w.-]* *(\[[\w., -]*\])? *([<>=!~;][^@\n]*)?$")
+]
 T = TypeVar("T")
 
 
@@ -38,11 +42,13 @@ class ExerciseSettings(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     tasks: Annotated[dict[str, TaskSettings], Meta(min_length=1)]
     requires: tuple[str, ...] = ()
+    requirements: tuple[Requirement, ...] = ()
     rules: Rules = Rules()
 
 
 class CourseSettings(Struct, frozen=True, forbid_unknown_fields=True):
     title: str = "Machine learning"
+    requirements: tuple[Requirement, ...] = ()
     rules: Rules = Rules()
 
 

@@ -11,6 +11,7 @@ def fault(exercise: Exercise, student: str, error: BaseException) -> Record:
     """The cause goes to staff alone: an exception in a hidden check can quote its inputs."""
     result = Result(
         exercise=exercise.name,
+        course=exercise.course.settings.title,
         student=student,
         status=Status.GRADER_FAULT,
         score=None,

@@ -1,13 +1,18 @@
 """The unit of work of every command: an exercise's name and a submission in, a Record out."""
 
+import sys
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.course import Course
+from grader.course import Course, Exercise
+from grader.course.forbidden import Bans, bans_of
+from grader.course.requirements import require_installed, required_modules
 from grader.errors import CourseError
 from grader.judge.fault import fault
+from grader.judge.separate import JudgeSettings, SeparateJudge
 from grader.result import Record
 from grader.sandbox.control.bounds import Bounds
 from grader.sandbox.control.launcher import Launcher
@@ -23,6 +28,8 @@ class Grader(ExitStack):
     `private` names more folders that student code must not read, such as the class's files.
     """
 
+    confines_handouts = True  # false in the process that has been confined for that
+
     def __init__(
         self,
         course: Course,
@@ -36,22 +43,41 @@ class Grader(ExitStack):
         self._private = [course.root / "solutions", *private]
         self._public_only = public_only
         self._must_confine = must_confine
-        self._launchers: dict[tuple[str, ...], Launcher] = {}
+        self._launchers: dict[tuple[Bans, tuple[str, ...]], Launcher] = {}
+        self._launcher_of: dict[str, Launcher] = {}
         self._judges: dict[str, Judge] = {}
 
-    def launcher(self, name: str) -> Launcher:
-        """Starts the warm parent if need be, without waiting for it."""
-        exercise = (
-            self._judges[name].exercise if name in self._judges else self.course.exercise(name)
+    def prepare(self, name: str) -> None:
+        """Starts the processes that grading will need, without waiting for them."""
+        _ = self._separate if self.is_untrusted(name) else self.launcher(name)
+
+    def is_untrusted(self, name: str) -> bool:
+        can_confine = self.confines_handouts and sys.platform == "linux"
+        return can_confine and Exercise(self.course, name).is_handed_out
+
+    @cached_property
+    def _separate(self) -> SeparateJudge:
+        settings = JudgeSettings(
+            str(self.course.root),
+            [*map(str, self._private[1:])],
+            self._public_only,
+            self._must_confine,
         )
-        forbidden = exercise.rules.forbidden
-        if forbidden not in self._launchers:
-            self._launchers[forbidden] = self.enter_context(
-                closing(Launcher(forbidden, self._private))
-            )
-        return self._launchers[forbidden]
+        return self.enter_context(closing(SeparateJudge(settings)))
+
+    def launcher(self, name: str) -> Launcher:
+        """Raises `GradeError` if the exercise's rules or requirements cannot be met."""
+        if name not in self._launcher_of:
+            exercise = self.course.exercise(name)
+            require_installed(exercise)
+            key = bans_of(exercise), tuple(required_modules(exercise))
+            if key not in self._launchers:
+                self._launchers[key] = self.enter_context(closing(Launcher(*key, self._private)))
+            self._launcher_of[name] = self._launchers[key]
+        return self._launcher_of[name]
 
     def judge(self, name: str) -> "Judge":
+        """Loads the exercise's checks into this process, and so trusts them."""
         if name not in self._judges:
             # Imported late, so that NumPy and pytest load here while the parent is starting.
             from grader.judge.judge import Judge
@@ -60,7 +86,9 @@ class Grader(ExitStack):
         return self._judges[name]
 
     def grade(self, name: str, submission: Submission) -> Record:
-        """Raises only if the exercise's settings cannot be read. Other faults are in the Record."""
+        """Raises only if the exercise's settings cannot be met. Other faults are in the Record."""
+        if self.is_untrusted(name):
+            return self._separate.grade(self.course.exercise(name), submission)
         launcher = self.launcher(name)
         try:
             judge = self.judge(name)

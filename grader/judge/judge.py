@@ -2,6 +2,9 @@
 
 from contextlib import closing
 from fractions import Fraction
+from itertools import islice
+
+from msgspec.structs import replace
 
 from grader.checks.failure import InvalidCredit
 from grader.course import Exercise
@@ -11,18 +14,22 @@ from grader.judge.answers.base import Answers
 from grader.judge.answers.live import LiveAnswers
 from grader.judge.answers.recorded import RecordedAnswers
 from grader.judge.fault import fault
+from grader.judge.machine import HELD, note_doubts
 from grader.judge.marking import Marking
+from grader.judge.retries import notes_on, retries
 from grader.judge.running.confined import ConfinedSession
 from grader.judge.running.session import Session
 from grader.judge.running.suite import PUBLIC_SEED, collect
-from grader.result import Note, Record, Result, Status, exact
+from grader.judge.running.workspace import Workspace
+from grader.result import CheckStatus, Note, Record, Result, Status, exact
 from grader.sandbox.control.launcher import Launcher
-from grader.submission.choice import choose, files_beside
+from grader.submission.choice import choose
 from grader.submission.document import Document
 from grader.submission.files import Submission
-from grader.submission.program import Program
+from grader.submission.program import Mode, Program
 
 MOST_NOTES = 20
+MOST_RUNS = 8  # of one file
 
 
 class Judge:
@@ -57,35 +64,53 @@ class Judge:
         choice = choose(submission, self.exercise)
         if not choice.documents:
             return Record(result=self._result(submission.student, choice.status, choice.message))
-        records = []
+        best, missing = None, list[str]()
         for document in choice.documents:
-            files = files_beside(submission, document)
-            with self.open(document, files, launcher, must_confine) as session:
-                session.load()
-                records.append(self.mark(session, submission.student, document))
-        best = max(records, key=lambda record: record.result.score or 0)
+            if best is None or not best.result.full_marks:
+                record = self._best_run(document, submission, launcher, must_confine)
+                missing += record.staff.missing_libraries
+                best = record if best is None or _rank(record) > _rank(best) else best
+        assert best is not None
+        if missing and not best.result.full_marks:  # another file might have scored higher
+            best.result.held, best.staff.missing_libraries = HELD, sorted(set(missing))
         remarks = list(choice.passed_over)
-        if len(records) > 1:
-            names = ", ".join(record.result.file for record in records)
+        if len(choice.rivals) > 1:
+            names = ", ".join(choice.rivals)
             remarks.append(f"Several files hold work ({names}). {best.result.file} scores highest.")
         best.staff.ambiguities = remarks
         best.result.notes[:0] = [Note(message=remark) for remark in remarks]
         return best
 
+    def _best_run(
+        self, document: Document, submission: Submission, launcher: Launcher, must_confine: bool
+    ) -> Record:
+        """Each run is a new process, so what a student reads has still seen no hidden input."""
+        modes, records = [Mode()], []
+        for mode in islice(modes, MOST_RUNS):
+            with self.open(document, launcher, submission, mode, must_confine) as session:
+                session.load()
+                records.append(self.mark(session, submission.student))
+            if records[-1].result.full_marks:
+                break
+            modes += [new for new in retries(session, records[-1].result) if new not in modes]
+        return max(records, key=_rank)
+
     def open(
         self,
         document: Document,
-        files: dict[str, bytes],
         launcher: Launcher,
+        submission: Submission | None = None,
+        mode: Mode | None = None,
         must_confine: bool = False,
     ) -> closing[ConfinedSession]:
-        """The document in the sandbox, beside these files and the exercise's data."""
-        files = self._data | files
-        return closing(
-            ConfinedSession(launcher, self.exercise, Program(document), files, must_confine)
+        """The document in the sandbox, among the submission's files and the exercise's data."""
+        program = Program(document, mode or Mode(), watches_calls=launcher.watches_calls)
+        workspace = Workspace(
+            self.exercise, program, submission or Submission(student=""), self._data
         )
+        return closing(ConfinedSession(launcher, workspace, must_confine))
 
-    def mark(self, session: Session, student: str, document: Document | None = None) -> Record:
+    def mark(self, session: Session, student: str) -> Record:
         """Marks a solution that is ready for calls."""
         marking = Marking(session, self.checks, self.answers, self.seed, self.public_seed)
         marking.run()
@@ -93,18 +118,20 @@ class Judge:
         result.tasks = marking.tasks()
         result.score = float(sum(marks.score for marks in marking.marks.values()))
         result.confinement = session.confinement
-        result.notes = session.program.notes[:MOST_NOTES] if session.program else []
         record = Record(result=result, picture=marking.picture)
         for marks in marking.marks.values():
             hidden = (failure for failure in marks.failures if failure.check.hidden)
             record.staff.hidden |= {failure.check.id: failure.in_full() for failure in hidden}
             if marks.failures and marks.finding.behaviour:
                 record.staff.behaviours[marks.name] = marks.finding.behaviour
-        if document is not None:
-            result.file, record.cells = document.path, document.cells
-            for cell in record.cells:
+        if isinstance(session, ConfinedSession):
+            document = session.program.document
+            result.file = document.path
+            result.notes = [*notes_on(session), *session.program.notes[:MOST_NOTES]]
+            for cell in document.cells:
                 drawn = [image for number, image in session.figures if number == cell.number]
-                cell.images = cell.images or drawn
+                record.cells.append(replace(cell, images=cell.images or drawn))
+            note_doubts(record, session, marking.marks.values())
         return record
 
     def _result(self, student: str, status: Status, message: str = "") -> Result:
@@ -121,3 +148,10 @@ class Judge:
             public_only=self.public_only,
             hidden_points=float(total - graded),
         )
+
+
+def _rank(record: Record) -> tuple[float, int]:
+    """Between equal scores, the run in which more public checks reached a value says more."""
+    checks = (check for task in record.result.tasks for check in task.checks if not check.hidden)
+    reached = (CheckStatus.PASSED, CheckStatus.FAILED, CheckStatus.FORBIDDEN)
+    return record.result.score or 0, sum(check.status in reached for check in checks)

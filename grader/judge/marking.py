@@ -4,7 +4,7 @@ Everything that a student will read comes first: public checks, their diagnosis,
 a process has seen a hidden input, only verdicts and our own fixed words are taken from it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import takewhile
@@ -21,7 +21,11 @@ from grader.sandbox.control.halts import Halt
 
 MOST_HALTS = 3  # in one task; its remaining checks are then not run
 AFTER_TIMEOUT = 1 / 8  # of the time limit; a right answer needs under a tenth
-REDRAWS = 8  # honest code that passed a public check by luck will mostly be lucky again
+# A public check that passed is run again on other numbers, when the task fails a hidden one.
+REDRAWS = 32  # honest code that passed by luck is lucky again within so many
+STEADY_REDRAWS = 8  # and code that really does the work passes so many in a row
+HALTED_REDRAWS = 2
+MEMORISED = "This passes on the published inputs, but not on others of the same kind."
 Helpers = dict[str, Callable[..., Any] | None]
 
 
@@ -123,7 +127,7 @@ class Marking:
                 marks.outcomes[check.id] = Outcome(check, retry.status, retry.message)
             elif not retry.passed:
                 marks.outcomes[check.id] = public[check.id]
-        self._void_if_memorised(marks, hidden)
+        self._void_if_memorised(marks)
         if newly_broken or not marks.finding.examined:
             self._diagnose(marks, quote=False)
 
@@ -137,11 +141,7 @@ class Marking:
             used += [name for name in self._exercise.tasks[helper].uses if name not in used]
         earlier = takewhile(lambda name: name != marks.name, self.marks)
         used += [name for name in earlier if self.marks[name].score]
-        return {
-            name: self._answers.helper(name)
-            for name in used
-            if self.marks[name].failures and not self.marks[name].has(CheckStatus.FORBIDDEN)
-        }
+        return {name: self._answers.helper(name) for name in used if self.marks[name].failures}
 
     def _mark(self, marks: TaskMarks, checks: list[CheckItem]) -> None:
         marks.served = self._helpers_for(marks)
@@ -188,7 +188,7 @@ class Marking:
 
     def _run_one(self, check: CheckItem, seed: str, share: float = 1) -> Outcome:
         program = self._session.program
-        if program and program.document.is_unwritten(check.task):
+        if program and program.is_unwritten(check.task):
             if check.task in program.lost:
                 return without_definition(check, self._session, check.task)
             return Outcome(check, CheckStatus.NOT_ATTEMPTED, "This is not written yet.")
@@ -197,25 +197,38 @@ class Marking:
             self._answers.require_reference_passes(check, seed)
         return outcome
 
-    def _void_if_memorised(self, marks: TaskMarks, hidden: list[CheckItem]) -> None:
-        """No hidden check passes, and nor does any public one once its numbers are redrawn."""
-        if any(
-            marks.outcomes[check.id].score or marks.outcomes[check.id].passed for check in hidden
-        ):
+    def _void_if_memorised(self, marks: TaskMarks) -> None:
+        """If a public check never passes on other numbers, only steady work keeps its points."""
+        if not any(failure.check.hidden for failure in marks.failures):
             return
-        if marks.has(CheckStatus.TIMEOUT, CheckStatus.OUT_OF_MEMORY):
-            return
-        passed = [outcome.check for outcome in marks.outcomes.values() if outcome.passed]
         self._session.serve(marks.served if marks.followed_through else {})
-        drawn = [check for check in passed if check.draws]
-        if len(drawn) < min(2, len(marks.outcomes) - len(hidden)):
-            return  # honest code can pass one check of several by luck
-        seeds = [f"{self._seeds[True]}/{number}" for number in range(REDRAWS)]
-        redrawn = (self._run_one(check, seed) for seed in seeds for check in drawn)
-        if drawn and not any(outcome.passed for outcome in redrawn):
-            message = "This passes on the published inputs, but not on others of the same kind."
-            for check in passed:
-                marks.outcomes[check.id] = Outcome(check, CheckStatus.FAILED, message)
+        earning = [
+            outcome for outcome in marks.outcomes.values() if outcome.passed or outcome.score
+        ]
+        public = [outcome for outcome in earning if not outcome.check.hidden]
+        drawn = [outcome for outcome in public if outcome.check.draws and outcome.passed]
+        memorised = next((o for o in drawn if not any(self._redrawn(o, REDRAWS))), None)
+        if memorised is None:
+            return
+        for outcome in public:
+            if outcome.check.draws:
+                keeps = outcome is not memorised and all(self._redrawn(outcome, STEADY_REDRAWS))
+            else:  # its inputs are fixed, so only a hidden check can speak for it
+                keeps = len(earning) > len(public)
+            if not keeps:
+                marks.outcomes[outcome.check.id] = Outcome(
+                    outcome.check, CheckStatus.FAILED, MEMORISED
+                )
+
+    def _redrawn(self, first: Outcome, most: int) -> Iterator[bool]:
+        """Whether the check earns anything on each new draw, given four times its first run."""
+        share = min(max(4 * first.seconds / self._exercise.rules.cpu_seconds, AFTER_TIMEOUT), 2)
+        halts = 0
+        for number in range(most):
+            outcome = self._run_one(first.check, f"{self._seeds[True]}/{number}", share)
+            yield outcome.passed or outcome.credit > 0
+            if (halts := halts + outcome.halted) == HALTED_REDRAWS:
+                return
 
     def _diagnose(self, marks: TaskMarks, quote: bool) -> None:
         if marks.failures and marks.finding.id != BROKEN_HELPER:

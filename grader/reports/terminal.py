@@ -71,8 +71,7 @@ class Terminal:
         outline = Outline(result, record.staff.hidden if staff else None)
         with self.console:  # one write, so that a watched result does not flicker
             self.say(prose(f"{result.exercise}: {title}", "bold"))
-            if result.file:
-                self.say(prose(result.file, "dim"))
+            self.say(prose(", ".join(filter(None, [result.course, result.file])), "dim"))
             self.say()
             if result.status is not Status.GRADED:
                 self.say(prose(f"{outline.headline}.", "bold red"))
@@ -154,6 +153,8 @@ class Terminal:
             return
         style = "bold green" if result.full_marks else "bold"
         self.say(Text(fraction(result.score, result.max_score), style), label="Score: ")
+        if result.held:
+            self.say(prose(f"This is not final. {result.held}", "yellow"), len("Score: "))
         if result.status is Status.GRADED:
             if outline.scope:
                 self.say(prose(outline.scope, "yellow"), len("Score: "))

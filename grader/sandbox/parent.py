@@ -29,10 +29,10 @@ from grader.sandbox.protocol.orders import (
 class Parent:
     def __init__(self, setup: ParentSettings) -> None:
         self.setup = setup
-        self.watch = ForbiddenWatch(setup.forbidden)
+        environment.adjust_libraries()
+        self.watch = ForbiddenWatch(setup.forbidden, setup.forbidden_calls)
         self._lasting = contextlib.ExitStack()
         self._lasting.enter_context(self.watch.installed())
-        environment.adjust_libraries()
         self.confinement = Confinement(setup)
         self.children: set[int] = set()
 
@@ -40,7 +40,7 @@ class Parent:
         for name in modules:
             # The student meets the same failure at their own import, where it is reported.
             with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-                if name in PRELOADABLE:
+                if name in PRELOADABLE or name.partition(".")[0] in self.setup.required:
                     for module in (name, *IMPORTED_ON_FIRST_USE.get(name, ())):
                         importlib.import_module(module)
         gc.freeze()  # a collection in a child would otherwise copy every page of the libraries

@@ -60,9 +60,10 @@ class Findings:
 
 def try_guards() -> Findings:
     with _targets() as (root, targets), Grader(Course(root)) as grader:
-        control = _attempt(grader, "open('own', 'w').close(); numpy.zeros(3)")
+        control = _attempt(grader, "open('own', 'w').close(); import colorsys, numpy.fft, yaml")
         if control.status is not CheckStatus.PASSED:
-            raise SandboxError(f"Harmless code fails in the sandbox: {control.message}")
+            cause = control.evidence.error if control.evidence else ""
+            raise SandboxError(f"Harmless code fails in the sandbox: {control.message} {cause}")
         holds = {}
         for claim, (code, refusal) in _TRIALS.items():
             check = _attempt(grader, code.format(**targets))

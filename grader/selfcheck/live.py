@@ -9,6 +9,7 @@ from typing import Any
 from unittest.mock import patch
 
 from grader.course import Course, Exercise
+from grader.course.forbidden import bans_of
 from grader.errors import GradeError
 from grader.judge.judge import Judge
 from grader.judge.running.local import LocalSession
@@ -38,9 +39,12 @@ def check(exercise: str, *, course: str | os.PathLike[str] | None = None) -> Non
 def mark_namespace(exercise: Exercise, namespace: dict[str, Any]) -> Record:
     """The namespace is left as it was, even if the checks are interrupted."""
     judge = Judge(exercise, public_only=True)
-    watch = ForbiddenWatch(exercise.rules.forbidden)
+    watch = ForbiddenWatch(*bans_of(exercise))
     session = _LiveSession(exercise, namespace, watch)
-    with watch.installed(namespace), contextlib.closing(session), patch.dict(os.environ):
+    with watch.installed(namespace), patch.dict(os.environ), contextlib.ExitStack() as stack:
+        stack.callback(session.close)
+        if watch.own_calls.builtins():
+            stack.enter_context(session.program.watching_calls())
         return judge.mark(session, "you")
 
 
@@ -58,6 +62,8 @@ class _Printed(io.TextIOBase):
 
 class _LiveSession(LocalSession):
     """What the tasks print goes beside the counterexample, not all over the notebook."""
+
+    program: LiveProgram
 
     def __init__(
         self, exercise: Exercise, namespace: dict[str, Any], watch: ForbiddenWatch

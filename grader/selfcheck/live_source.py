@@ -1,20 +1,28 @@
 """The source behind a running notebook's objects, for tracebacks and the general detectors."""
 
+import __future__
+
 import ast
 import inspect
 import linecache
 import sys
 import sysconfig
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from grader.course import Exercise
 from grader.locations import PACKAGE
 from grader.result import Cell, Location
+from grader.sandbox.child.forbidden.prologue import replace_code
 from grader.submission import syntax
 from grader.submission.document import Document, Statement
 from grader.submission.program import Program
+from grader.submission.watched_calls import with_watched_calls
 
 MOST_INPUTS = 200  # of the latest cells that were run
 
@@ -28,12 +36,32 @@ class LiveProgram(Program):
         self._foreign += [exercise.public_checks, exercise.probes, exercise.picture]
         statements = [*_demos(exercise, namespace), *self._definitions(namespace)]
         self.document = Document("notebook", [], statements)
+        self.bound_by = self.document.definitions
 
     def is_own(self, file: str) -> bool:
         path = Path(file)
         installed = {"site-packages", "dist-packages"} & set(path.parts)
         foreign = installed or any(map(path.is_relative_to, self._foreign))
         return not foreign and bool(linecache.getline(file, 1))
+
+    @contextmanager
+    def watching_calls(self) -> Iterator[None]:
+        """Meanwhile, each of the student's functions has code that shows what it calls."""
+        originals: dict[int, tuple[CodeType, CodeType]] = {}
+        versions = cache(lambda file: _watched_versions(file) if self.is_own(file) else {})
+
+        def watched(code: CodeType) -> CodeType:
+            if (new := versions(code.co_filename).get(_identity(code))) is None:
+                return code
+            new = new.replace()  # a copy for each function, by which its original is found
+            originals[id(new)] = code, new
+            return new
+
+        replace_code(watched)
+        try:
+            yield
+        finally:
+            replace_code(lambda code: originals.get(id(code), (code,))[0])
 
     def locate(self, frames: list[tuple[str, int]]) -> list[Location]:
         return [
@@ -55,6 +83,25 @@ class LiveProgram(Program):
                     holds = all(node.lineno <= _last_line(code) <= last for code in codes)
                     if holds and syntax.bound_name(node) == name:
                         yield statement
+
+
+def _identity(code: CodeType) -> tuple[object, ...]:
+    arguments = code.co_varnames[: code.co_argcount]
+    return code.co_qualname, code.co_firstlineno, code.co_freevars, arguments
+
+
+def _watched_versions(file: str) -> dict[tuple[object, ...], CodeType]:
+    """Without those that cannot be told apart, such as two lambdas on one line."""
+    nodes = [statement.node for statement in _statements("".join(linecache.getlines(file)))]
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | __future__.annotations.compiler_flag
+    try:
+        codes = [compile(with_watched_calls(ast.Module(nodes, [])), file, "exec", flags)]
+    except SyntaxError:
+        return {}
+    for code in codes:
+        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    counts = Counter(map(_identity, codes))
+    return {_identity(code): code for code in codes if counts[_identity(code)] == 1}
 
 
 def _last_line(code: Any) -> int:

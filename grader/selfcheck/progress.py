@@ -8,9 +8,8 @@ import msgspec
 
 from grader.course import Course, Exercise
 from grader.digest import digest
-from grader.locations import BUNDLED
 from grader.result import Result
-from grader.submission.document import is_code_file
+from grader.submission.document import may_hold_code
 from grader.submission.files import Submission
 from grader.submission.reading.single import read_own_work
 
@@ -40,7 +39,7 @@ class Progress(msgspec.Struct):
 
 
 def fingerprint(submission: Submission) -> str:
-    code = sorted(item for item in submission.files.items() if is_code_file(item[0]))
+    code = sorted(item for item in submission.everything().items() if may_hold_code(item[0]))
     return digest([content for _, content in code])
 
 
@@ -52,9 +51,7 @@ def statement_path(exercise: Exercise) -> Path:
 
 def feedback_folder(course: Course) -> Path:
     """In the course, unless that is the installed one and the student works elsewhere."""
-    here = Path.cwd()
-    borrowed = course.root == BUNDLED and not here.is_relative_to(BUNDLED)
-    return (here if borrowed else course.root) / "feedback"
+    return (Path.cwd() if course.is_borrowed else course.root) / "feedback"
 
 
 def make_feedback_folder(course: Course) -> Path:

@@ -75,15 +75,13 @@ def _error_behind(
     """Runs the check again, so that `--pdb` can stop where it fails and show its variables."""
     from grader.judge.running.outcome import run_check
     from grader.judge.running.suite import PUBLIC_SEED
-    from grader.submission.choice import choose, files_beside
+    from grader.submission.choice import choose
     from grader.submission.reading.single import read_own_work
 
     judge, work = grader.judge(exercise.name), read_own_work(exercise)
     document = next(d for d in choose(work, exercise).documents if d.path == record.result.file)
     item = next(item for item in judge.checks if item.id == check.id)
-    with judge.open(
-        document, files_beside(work, document), grader.launcher(exercise.name)
-    ) as session:
+    with judge.open(document, grader.launcher(exercise.name), work) as session:
         seed = judge.seed if item.hidden else PUBLIC_SEED
         error = run_check(item, session, judge.answers.reference, seed).error
     return error if isinstance(error, Exception) else None

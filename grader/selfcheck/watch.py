@@ -31,11 +31,13 @@ def versions(
         return not (name.startswith((".", "#")) or name.endswith(("~", ".pyc")) or ignored(path))
 
     def contents(work: Submission) -> dict[str, bytes]:
-        return {name: data for name, data in work.files.items() if counts(str(folder / name))}
+        top = folder.joinpath(*[".."] * work.folder.count("/"))
+        files = {os.path.normpath(top / name): data for name, data in work.everything().items()}
+        return {path: data for path, data in files.items() if counts(path)}
 
     def folders() -> set[Path]:
         """Not the whole tree: a lone file may lie in a home folder."""
-        return set(filter(Path.is_dir, {folder, *((folder / name).parent for name in work.files)}))
+        return set(filter(Path.is_dir, {folder, *(Path(path).parent for path in contents(work))}))
 
     yield (work := read())
     while True:
@@ -51,7 +53,7 @@ def versions(
             with suppress(OSError, UsageError):  # the file is away, between two steps of a save
                 latest, deadline = read(), time.monotonic() + GRACE
                 filled = [name for name, data in contents(work).items() if data]
-                while not all(map(latest.files.get, filled)) and time.monotonic() < deadline:
+                while not all(map(contents(latest).get, filled)) and time.monotonic() < deadline:
                     time.sleep(QUIET_MS / 1000)
                     latest = read()
                 if (contents(latest), latest.problem) != (contents(work), work.problem):

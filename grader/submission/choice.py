@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from grader.course import Exercise
 from grader.result import Status
-from grader.submission.document import Document, is_code_file, read_document
+from grader.submission.document import Document, is_code_file, may_hold_code, read_documents
 from grader.submission.files import Submission
 from grader.submission.notebook import Unreadable
 
@@ -24,6 +24,9 @@ class Choice:
     status: Status = Status.GRADED
     message: str = ""
     passed_over: list[str] = field(default_factory=list)  # what else might have been meant
+    rivals: list[str] = field(
+        default_factory=list
+    )  # the paths that each hold an answer of their own
 
 
 def is_named_for(path: str, exercise: str) -> bool:
@@ -36,78 +39,107 @@ def choose(submission: Submission, exercise: Exercise) -> Choice:
     """Work beats a damaged file, which beats a stub. A file's name counts after its content."""
     if submission.problem:
         return Choice(status=Status.UNREADABLE, message=submission.problem)
-    name, tasks = exercise.name, exercise.tasks
-    others = [other for other in exercise.course.names() if other != name]
-    paths = sorted(filter(is_code_file, submission.files), key=lambda p: (p.count("/"), len(p), p))
-    named = [path for path in paths if is_named_for(path, name)]
-    # A handout's own machinery lies beside the answer in a cloned repository.
-    machinery = {exercise.public_checks.name, exercise.probes.name, exercise.picture.name}
-    rest = [p for p in paths if p not in named and PurePosixPath(p).name not in machinery]
-    own = [path for path in rest if not any(is_named_for(path, other) for other in others)]
+    return _Chooser(submission, exercise).choose()
 
-    damaged: dict[str, str] = {}
-    idle: list[Document] = []
-    mentions = re.compile("|".join(map(re.escape, tasks)).encode())
-    # A file named for another exercise counts only if it does this one's tasks.
-    misnamed = [p for p in rest if p not in own and mentions.search(submission.files[p])]
-    own.sort(key=lambda path: not mentions.search(submission.files[path]))
-    for group in (named, own, misnamed):
-        documents = []
-        for path in group[:MOST_FILES_READ]:
+
+class _Chooser:
+    """Looks at the files named for the exercise, then at the rest, then at other exercises'."""
+
+    def __init__(self, submission: Submission, exercise: Exercise) -> None:
+        self.files, self.exercise, self.tasks = submission.files, exercise, exercise.tasks
+        self.damaged: dict[str, str] = {}
+        self._task = re.compile("|".join(map(re.escape, self.tasks)).encode())
+        paths = sorted(
+            filter(self._is_candidate, self.files), key=lambda p: (p.count("/"), len(p), p)
+        )
+        self.named = [path for path in paths if is_named_for(path, exercise.name)]
+        # A handout's own machinery lies beside the answer in a cloned repository.
+        machinery = {exercise.public_checks.name, exercise.probes.name, exercise.picture.name}
+        rest = [p for p in paths if p not in self.named and PurePosixPath(p).name not in machinery]
+        others = [other for other in exercise.course.names() if other != exercise.name]
+        self.unnamed = [p for p in rest if not any(is_named_for(p, other) for other in others)]
+        self.unnamed.sort(key=lambda path: not self._mentions_a_task(path))
+        self.misnamed = [p for p in rest if p not in self.unnamed and self._mentions_a_task(p)]
+
+    def _mentions_a_task(self, path: str) -> bool:
+        return bool(self._task.search(self.files[path]))
+
+    def _is_candidate(self, path: str) -> bool:
+        """Markdown must hold a task in a cell. The statement is Markdown too, and is no answer."""
+        if is_code_file(path) or not may_hold_code(path):
+            return is_code_file(path)
+        is_statement = PurePosixPath(path).name.lower() == "readme.md"
+        return not is_statement and b"```" in self.files[path] and self._mentions_a_task(path)
+
+    def choose(self) -> Choice:
+        idle: list[Document] = []
+        importers: list[Document] = []  # they write no task themselves, but may get one elsewhere
+        for group in (self.named, self.unnamed, self.misnamed):
+            documents = list(self._read(group))
+            worked = [document for document in documents if document.worked_on(self.tasks)]
+            if group is not self.misnamed:
+                idle += [document for document in documents if is_code_file(document.path)]
+                importers += [d for d in documents if d not in worked and self._may_import(d)]
+            if worked:
+                return self._among(worked, importers)
+        for path, message in self.damaged.items():
+            is_beaten = any(document.path in self.named for document in idle)
+            if path in self.named or not is_beaten:
+                return Choice(status=Status.UNREADABLE, message=message)
+        if importers or idle:
+            return Choice(importers[:MOST_CANDIDATES] or idle[:1])
+        found = ", ".join(list(self.files)[:5])
+        lack = f"No .py file or notebook for {self.exercise.name} among: {found}."
+        return Choice(status=Status.MISSING, message=lack if found else "Nothing handed in.")
+
+    def _read(self, paths: list[str]) -> Iterator[Document]:
+        for path in paths[:MOST_FILES_READ]:
             try:
-                documents.append(read_document(path, submission.files[path]))
+                yield from read_documents(path, self.files[path])
             except Unreadable as cause:
-                if group is not misnamed and not path.endswith("__init__.py"):
-                    damaged[path] = f"{path} cannot be read: {cause}."
-        worked = [d for d in documents if d.worked_on(tasks) or _imports_work(d, paths, exercise)]
-        worked.sort(key=lambda document: -len(document.worked_on(tasks)))
-        if worked:
-            passed_over = [message for path, message in damaged.items() if path in named]
-            passed_over += [f"{d.path} was not graded." for d in worked[MOST_CANDIDATES:]]
-            if group is named:
-                rivals = [path for path in own if mentions.search(submission.files[path])]
-                passed_over += _outranked(submission, rivals, worked, exercise)
-            return Choice(worked[:MOST_CANDIDATES], passed_over=passed_over)
-        if group is not misnamed:
-            idle += documents
-    for path, message in damaged.items():
-        if path in named or not any(document.path in named for document in idle):
-            return Choice(status=Status.UNREADABLE, message=message)
-    if idle:
-        return Choice(idle[:1])
-    found = ", ".join(list(submission.files)[:5])
-    lack = f"No .py file or notebook for {name} among: {found}." if found else "Nothing handed in."
-    return Choice(status=Status.MISSING, message=lack)
+                if path not in self.misnamed and not path.endswith("__init__.py"):
+                    self.damaged[path] = f"{path} cannot be read: {cause}."
+
+    def _may_import(self, document: Document) -> bool:
+        is_likely = document.path in self.named or self._mentions_a_task(document.path)
+        is_likely = is_likely or any(_uses(document, path) for path in self.unnamed)
+        return is_likely and bool(document.may_supply(self.tasks))
+
+    def _among(self, worked: list[Document], importers: list[Document]) -> Choice:
+        """A file that another one imports is its helper, and so is graded only after it."""
+        everyone = [*worked, *importers]
+        helpers = {d.path for d in everyone if any(_uses(user, d.path) for user in everyone)}
+
+        def rank(document: Document) -> tuple[bool, bool, int]:
+            count = len(document.worked_on(self.tasks))
+            is_idle = not (count or any(_uses(document, other.path) for other in everyone))
+            return is_idle, document.path in helpers and document.path not in self.named, -count
+
+        chosen = sorted(everyone, key=rank)[:MOST_CANDIDATES]
+        choice = Choice(chosen)
+        answers = dict.fromkeys(d.path for d in sorted(worked, key=rank) if d.path not in helpers)
+        choice.rivals = [path for path in answers if any(d.path == path for d in chosen)]
+        choice.passed_over = [text for path, text in self.damaged.items() if path in self.named]
+        choice.passed_over += [f"{p} was not graded." for p in answers if p not in choice.rivals]
+        if worked[0].path in self.named:
+            choice.passed_over += self._outranked(chosen)
+        return choice
+
+    def _outranked(self, chosen: list[Document]) -> Iterator[str]:
+        for path in [*filter(self._mentions_a_task, self.unnamed)][:MOST_CANDIDATES]:
+            with suppress(Unreadable):
+                is_helper = any(_uses(document, path) for document in chosen)
+                if not is_helper and read_documents(path, self.files[path])[0].worked_on(
+                    self.tasks
+                ):
+                    name = self.exercise.name
+                    yield f"{path} holds work too, but is not named for {name}: not graded."
 
 
-def _outranked(
-    submission: Submission, paths: list[str], chosen: list[Document], exercise: Exercise
-) -> Iterator[str]:
-    """A remark on each of these that holds work too, and is no helper module of the chosen."""
-    for path in paths[:MOST_CANDIDATES]:
-        stem = PurePosixPath(path).stem
-        if any(stem in name.split(".") for document in chosen for name in document.imports):
-            continue
-        with suppress(Unreadable):
-            if read_document(path, submission.files[path]).worked_on(exercise.tasks):
-                yield f"{path} holds work too, but is not named for {exercise.name}: not graded."
-
-
-def _imports_work(document: Document, paths: list[str], exercise: Exercise) -> bool:
-    """The exercise's own file may take its tasks from a helper module and define none itself."""
-    imported = {name.rpartition(".")[2] for name in document.imports}
-    return (
-        is_named_for(document.path, exercise.name)
-        and any(PurePosixPath(path).stem in imported for path in paths)
-        and not any(task in document.definitions for task in exercise.tasks)
-    )
-
-
-def files_beside(submission: Submission, document: Document) -> dict[str, bytes]:
-    """The student's helper modules and data: all that lies in or below the document's folder."""
-    folder = document.path[: len(document.path) - len(document.name)]
-    return {
-        path[len(folder) :]: content
-        for path, content in submission.files.items()
-        if path.startswith(folder)
-    }
+def _uses(document: Document, path: str) -> bool:
+    """Whether it imports or runs that file, or a package that holds it."""
+    file = PurePosixPath(path)
+    folders = set(file.parent.parts) - set(PurePosixPath(document.path).parent.parts)
+    names = "|".join(map(re.escape, {file.stem, *folders}))
+    loading = rf"(?m)^[^#\n]*(\bimport|\bfrom|run|exec)[^#\n]*\b({names})\b"
+    return path != document.path and document.mentions(loading)

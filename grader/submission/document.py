@@ -9,13 +9,14 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from grader.result import Cell, Location, Note
-from grader.submission import syntax
+from grader.submission import magics, syntax, text_notebooks
 from grader.submission.names import Usage, usage_of
 from grader.submission.notebook import Unreadable, read_cells
 
 MOST_CODE_CHARACTERS = 1_000_000
 # Browsers and editors append `.json` or `.txt`.
 _CODE_FILE = re.compile(r"\.(py|ipynb)( ?\(\d+\))?(\.(json|txt|py|ipynb))?$", re.IGNORECASE)
+_BIND_ANYTHING = {"get_ipython", "exec", "globals", "locals", "vars", "setattr", "__import__"}
 _DECLARED_ENCODING = re.compile(rb"(?:.*\n)?[ \t]*#.*?coding[:=][ \t]*([-\w.]+)")
 
 
@@ -60,11 +61,16 @@ class Document:
 
     @cached_property
     def definitions(self) -> dict[str, Statement]:
-        """What each top-level name stands for. A demo's value does not displace a written `def`."""
+        """The statement behind each top-level name. A demo's value or a stray stub does not count."""
         found: dict[str, Statement] = {}
         for statement in self.statements:
             name = syntax.bound_name(statement.node)
-            if name and (statement.is_definition or not _is_written(found.get(name))):
+            if not name:
+                continue
+            is_redone = (
+                statement.is_definition and found.get(name, statement).cell is statement.cell
+            )
+            if is_redone or _is_written(statement) or not _is_written(found.get(name)):
                 found[name] = statement
         return found
 
@@ -77,57 +83,66 @@ class Document:
             or (task in self.definitions and not syntax.is_stub(self.definitions[task].node))
         ]
 
-    def is_unwritten(self, name: str) -> bool:
-        """Whether the name is a stub, and no import, branch or loop could have replaced it."""
-        definition = self.definitions.get(name)
-        if definition is None or not syntax.is_stub(definition.node):
-            return False
-        others = (s for s in self.statements if not syntax.bound_name(s.node))
-        return not any(statement.usage.may_bind(name) for statement in others)
+    def may_supply(self, tasks: Collection[str]) -> list[str]:
+        """The tasks that it may get in some other way, such as an import, a branch or `%run`."""
+        others = [s for s in self.statements if syntax.bound_name(s.node) not in tasks]
+        if any(statement.usage.names & _BIND_ANYTHING for statement in others):
+            return list(tasks)
+        return [task for task in tasks if any(other.usage.may_bind(task) for other in others)]
+
+    def mentions(self, pattern: str) -> bool:
+        return any(re.search(pattern, cell.source) for cell in self.cells if cell.kind == "code")
 
     @cached_property
-    def imports(self) -> set[str]:
-        """Dotted names that the file imports anywhere; `from a import b` gives `a` and `a.b`."""
-        found = set()
-        nodes = (statement.node for statement in self.statements)
-        # A `.py` file is imported, so its main block does not run.
-        pending: list[ast.AST] = [n for n in nodes if self.is_notebook or not syntax.is_main(n)]
-        while pending:
-            node = pending.pop()
-            if isinstance(node, ast.Import):
-                found |= {alias.name for alias in node.names}
-            elif isinstance(node, ast.ImportFrom) and node.module:
-                found |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-            else:
-                for part in ("body", "orelse", "handlers", "finalbody"):
-                    pending += getattr(node, part, ())
-        return found
+    def calls_ipython(self) -> bool:
+        """Whether a shell must stand ready before the first statement."""
+        return self.mentions(r"get_ipython|[%!?]|^\s*(cd|run|timeit|env|mkdir|pylab) ") and any(
+            getattr(part, "id", getattr(part, "attr", None)) == "get_ipython"
+            for statement in self.statements
+            for part in ast.walk(statement.node)
+        )
 
 
 def _is_written(statement: Statement | None) -> bool:
     return bool(statement and statement.is_definition and not syntax.is_stub(statement.node))
 
 
-def _without_leftover_stubs(statements: list[Statement]) -> list[Statement]:
-    """Cells run in any order, so a copy of the starter's cell may lie below the answer."""
-    written: dict[str | None, Cell] = {}
-    kept = []
-    for statement in statements:
-        name = syntax.bound_name(statement.node)
-        if _is_written(statement):
-            written[name] = statement.cell
-        elif statement.is_definition and written.get(name, statement.cell) is not statement.cell:
-            continue
-        kept.append(statement)
-    return kept
-
-
 def is_code_file(path: str) -> bool:
     return bool(_CODE_FILE.search(path))
 
 
+def may_hold_code(path: str) -> bool:
+    return is_code_file(path) or text_notebooks.is_markdown(path)
+
+
 def read_document(path: str, content: bytes) -> Document:
     """Raises `Unreadable`, with the cause, for a file that holds no code to run."""
+    return read_documents(path, content)[0]
+
+
+def read_documents(path: str, content: bytes) -> list[Document]:
+    """An exported notebook is read twice: as the notebook that it was, and as plain Python."""
+    text = _decoded(content)
+    if not text.strip():
+        raise Unreadable("it is empty")
+    if path.lower().endswith((".ipynb", ".json")) or re.match(r'\s*\{\s*"', text):
+        return [_parsed(path, read_cells(text))]
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    is_short = len(text) <= MOST_CODE_CHARACTERS
+    cells = text_notebooks.cells_in(path, text) if is_short else None
+    documents = [] if cells is None else [_parsed(path, cells)]
+    if not (documents and text_notebooks.is_markdown(path)):
+        documents.append(_parsed(path, [Cell(number=None, kind="code", source=text)]))
+    return documents
+
+
+def read_module(path: str, content: bytes) -> Document:
+    """A helper module, which is plain Python and may be empty."""
+    source = _decoded(content).replace("\r\n", "\n").replace("\r", "\n")
+    return _parsed(path, [Cell(number=None, kind="code", source=source)])
+
+
+def _decoded(content: bytes) -> str:
     declared = _DECLARED_ENCODING.match(content[:400])
     try:
         text = content.decode(
@@ -136,15 +151,12 @@ def read_document(path: str, content: bytes) -> Document:
     except (LookupError, ValueError) as error:
         raise Unreadable(f"its coding line is wrong ({error})") from None
     text = text.lstrip("\ufeff").rstrip("\x1a")
-    if not text.strip():
-        raise Unreadable("it is empty")
     if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
         raise Unreadable("it is not plain text (a PDF, a word processor's file or an archive?)")
-    if path.lower().endswith((".ipynb", ".json")) or re.match(r'\s*\{\s*"', text):
-        cells = read_cells(text)
-    else:
-        source = text.replace("\r\n", "\n").replace("\r", "\n")
-        cells = [Cell(number=None, kind="code", source=source)]
+    return text
+
+
+def _parsed(path: str, cells: list[Cell]) -> Document:
     code = [cell for cell in cells if cell.kind == "code"]
     if sum(len(cell.source) for cell in code) > MOST_CODE_CHARACTERS:
         raise Unreadable(f"it holds more than {MOST_CODE_CHARACTERS:,} characters of code")
@@ -161,6 +173,6 @@ def read_document(path: str, content: bytes) -> Document:
             note = Note(message=fault.message, location=document.locate(cell, fault.line))
             document.syntax_errors.append(note)
             document.lost |= dict.fromkeys(fault.names, note)
+        nodes = magics.simplified(nodes, is_cell=cell.number is not None)
         document.statements += [Statement(cell, node) for node in nodes]
-    document.statements = _without_leftover_stubs(document.statements)
     return document

@@ -13,6 +13,10 @@ class Submission(Struct, kw_only=True):
     student: str
     files: dict[str, bytes] = {}  # by relative POSIX path, never with `..`
     problem: str = ""  # why the files could not be read, such as a damaged archive
+    # For a file or folder that was named by itself: what its code names around it, by path from
+    # a folder further up, and the path from there to `files`. None of these is graded by itself.
+    surroundings: dict[str, bytes] = {}
+    folder: str = ""
     notes: list[str] = []  # what the student should know, such as which attempt this is
     # For staff. Grading reads neither, so neither is part of the digest.
     received: datetime | None = None
@@ -20,4 +24,7 @@ class Submission(Struct, kw_only=True):
 
     def digest(self) -> str:
         """Changes whenever the outcome of grading could."""
-        return digest(self.problem, self.notes, list(self.files.items()))
+        return digest(self.problem, self.notes, list(self.everything().items()))
+
+    def everything(self) -> dict[str, bytes]:
+        return self.surroundings | {self.folder + name: data for name, data in self.files.items()}

@@ -3,18 +3,50 @@
 import __future__
 
 import ast
-import builtins
+import copy
+import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from types import CodeType
 
 from grader.result import Cell, Location, Note
-from grader.submission import syntax
+from grader.submission import magics, syntax
 from grader.submission.document import Document, Statement
+from grader.submission.watched_calls import with_watched_calls
 
-# Annotations are not evaluated, as from Python 3.14 on, so no mark depends on the version.
-_FLAGS = __future__.annotations.compiler_flag
+SHOWN = "__shown__"  # a built-in name, which the sandbox supplies: it keeps `_` and `Out`
+READS_ANNOTATIONS = r"annotation|get_type_hints|\.type\b|dispatch|pydantic|InitVar|ClassVar|KW_ONLY"
+_READS_OUTPUTS = r"(?<![\w.])(_{1,3}|_\d+|Out|_oh)(?!\w)"
+_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+
+
+class AfterError(Enum):
+    NEXT_STATEMENT = auto()
+    NEXT_CELL = auto()  # as when a notebook is run with errors allowed
+    STOP = auto()  # at `sys.exit()` or `raise`, and at no error that the student did not mean
+
+
+class Repair(Enum):
+    """A change to the program that is tried only if marks are missing without it."""
+
+    NAMES = auto()  # give a function or a builtin its name back
+    MAGICS = auto()  # leave out `%reset`, and keep what `%%timeit` defines
+    COURSE_FILES = auto()  # the course's data and modules replace the submission's copies
+    LIBRARIES = auto()  # a library beats a file of the same name
+    TOP_FOLDER = auto()  # work in the submission's top folder
+
+
+@dataclass(frozen=True)
+class Mode:
+    """One way to run a document. The default is the quickest that is right for nearly all."""
+
+    in_full: bool = False  # a file runs as `__main__`, and no demo is left out
+    after_error: AfterError = AfterError.NEXT_STATEMENT
+    helpers_raise: bool = False  # an error in a helper module ends its import
+    repairs: frozenset[Repair] = frozenset()
+    restored: tuple[str, ...] = ()  # for `Repair.NAMES`
 
 
 @dataclass(frozen=True)
@@ -26,6 +58,29 @@ class Instruction(Statement):
     def defines(self) -> bool:
         """Whether it is an import or the binding of one name."""
         return self.is_import or syntax.bound_name(self.node) is not None
+
+
+def top_level(document: Document, mode: Mode) -> Iterator[Statement]:
+    """The statements that run in this mode. Those of the main block count as top-level ones."""
+    is_main = mode.in_full or document.is_notebook
+    broken = [note.location.cell for note in document.syntax_errors if note.location]
+    for statement in document.statements:
+        cell, node = statement.cell, statement.node
+        if mode.after_error is AfterError.NEXT_CELL and cell.number in broken:
+            continue
+        magic = magics.magic_of(node) if Repair.MAGICS in mode.repairs else None
+        if isinstance(node, ast.If) and syntax.is_main(node):
+            nodes = node.body if is_main else node.orelse
+        elif magic and magic.discards:
+            nodes = magics.code_in(magic, node, document.is_notebook) if magic.body else []
+        else:
+            nodes = [node]
+        for node in nodes:
+            if isinstance(node, ast.Import) and len(node.names) > 1:  # one may be missing
+                imports = (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
+                yield from (Statement(cell, each) for each in imports)
+            else:
+                yield statement if node is statement.node else Statement(cell, node)
 
 
 def _name_by_name(node: ast.stmt) -> ast.stmt:
@@ -41,56 +96,95 @@ def _name_by_name(node: ast.stmt) -> ast.stmt:
     return ast.fix_missing_locations(ast.copy_location(guarded(node, *each, ast.Raise()), node))
 
 
-def _hidden_builtins(statements: list[Statement]) -> set[str]:
-    """Those that top-level code assigns to, as in `sum = 0`, and definitions only ever call."""
-    demos = (s for s in statements if not (s.is_definition or s.is_import))
-    if not (assigned := {name for s in demos for name in s.usage.binds} & vars(builtins).keys()):
-        return assigned
-    definitions = [statement for statement in statements if statement.is_definition]
-    parts = (part for statement in definitions for part in ast.walk(statement.node))
-    callees = {part.func for part in parts if isinstance(part, ast.Call)}
-    names = [name for s in definitions for name in s.usage.later if name.id in assigned]
-    return {name.id for name in names} - {name.id for name in names if name not in callees}
-
-
 class Program:
-    def __init__(self, document: Document, file: str = "") -> None:
-        self._file = file or document.name  # what tracebacks call it
-        self.document = document
+    """`file` is what tracebacks call a `.py` file. `watches_calls` is for bans on single calls."""
+
+    def __init__(
+        self,
+        document: Document,
+        mode: Mode = Mode(),  # noqa: B008
+        file: str = "",
+        watches_calls: bool = False,
+    ) -> None:
+        self.document, self.mode = document, mode
+        self._file, self._watches_calls = file or document.name, watches_calls
         self.cells = {self._file_of(c): c for c in document.cells if c.kind == "code"}
         self.notes = list(document.syntax_errors)
         self.lost = dict(document.lost)  # name -> why its definition did not take effect
+        self.bound_by: dict[str, Statement] = {}  # each task's last binding, as seen in a run
         self.instructions: list[Instruction] = []
-        statements = list(self._needed())
+        self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        # Annotations are not evaluated, as from Python 3.14 on, so no mark depends on the version.
+        if not (mode.in_full and document.mentions(READS_ANNOTATIONS)):
+            self._flags |= _LAZY_ANNOTATIONS
+        self._keeps_outputs = document.is_notebook and document.mentions(_READS_OUTPUTS)
+        statements = list(top_level(document, mode))
         for statement, following in zip(statements, [*statements[1:], None], strict=False):
-            cell, node = statement.cell, statement.node
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    module = ast.Module([_name_by_name(node)], [])
-                    code = compile(module, self._file_of(cell), "exec", _FLAGS, dont_inherit=True)
-            except (SyntaxError, RecursionError, ValueError) as error:
-                line = getattr(error, "lineno", None) or node.lineno
-                message = f"SyntaxError: {getattr(error, 'msg', 'nested too deeply')}"
-                self.pass_over(node, Note(message=message, location=document.locate(cell, line)))
-                continue
-            ends_cell = following is None or following.cell is not cell
+            self._add(statement, following is None or following.cell is not statement.cell)
+
+    def _add(self, statement: Statement, ends_cell: bool) -> None:
+        cell, node = statement.cell, statement.node
+        try:
+            body = [self._shown(statement) if ends_cell else node]
+            # Only a file's first string is its docstring.
+            body[:0] = [ast.copy_location(ast.Pass(), node)] * bool(self.instructions)
+            module = ast.Module([*map(_name_by_name, body)], [])
+            if self._watches_calls:
+                module = with_watched_calls(copy.deepcopy(module))
+            if getattr(node, "module", "") == "__future__":
+                module = ast.Module([node], [])
+            with warnings.catch_warnings(action="ignore"):
+                code = compile(module, self._file_of(cell), "exec", self._flags, dont_inherit=True)
+        except (SyntaxError, RecursionError, ValueError) as error:
+            line = getattr(error, "lineno", None) or node.lineno
+            message = f"SyntaxError: {getattr(error, 'msg', 'nested too deeply')}"
+            self.pass_over(node, Note(message=message, location=self.document.locate(cell, line)))
+        else:
+            self._flags |= code.co_flags & _LAZY_ANNOTATIONS
             self.instructions.append(Instruction(cell, node, code, ends_cell))
+
+    def _shown(self, last: Statement) -> ast.stmt:
+        """A cell's last value becomes `_`, unless a semicolon hides it."""
+        node, source = last.node, last.cell.source
+        if not (self._keeps_outputs and isinstance(node, ast.Expr)) or re.search(r";\s*\Z", source):
+            return node
+        count = [cell for cell in self.cells.values() if cell.source.strip()].index(last.cell) + 1
+        call = ast.Call(ast.Name(SHOWN, ast.Load()), [node.value, ast.Constant(count)], [])
+        return ast.fix_missing_locations(ast.copy_location(ast.Expr(call), node))
 
     def _file_of(self, cell: Cell) -> str:
         return self._file if cell.number is None else f"<cell {cell.number}>"
 
-    def _needed(self) -> Iterator[Statement]:
-        for statement in self.document.statements:
-            node = statement.node
-            if isinstance(node, ast.Import):  # one missing library must not cost the others
-                for alias in node.names:
-                    yield Statement(statement.cell, ast.copy_location(ast.Import([alias]), node))
-            elif not isinstance(node, ast.Pass):
-                yield statement
-        statements = self.document.statements
-        for name in sorted(_hidden_builtins(statements)):
-            uncover = f"if not hasattr({name}, '__call__'): del {name}"
-            yield Statement(statements[-1].cell, ast.parse(uncover).body[0])
+    def imports(self) -> set[str]:
+        """Dotted names that are imported anywhere; `from a import b` gives `a` and `a.b`."""
+        found = {"IPython"} if self.document.calls_ipython else set()
+        pending: list[ast.AST] = [instruction.node for instruction in self.instructions]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, ast.Import):
+                found |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                found |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+            else:
+                for part in ("body", "orelse", "handlers", "finalbody"):
+                    pending += getattr(node, part, ())
+        return found
+
+    def is_leftover_stub(self, statement: Statement) -> bool:
+        """Cells run in any order, so a copy of the starter's cell may lie below the answer."""
+        name = syntax.bound_name(statement.node) if statement.is_definition else None
+        answer = self.document.definitions.get(name or "", statement)
+        return answer.cell is not statement.cell and syntax.is_stub(statement.node)
+
+    def is_unwritten(self, task: str) -> bool:
+        """Whether the task is still the starter's placeholder, and nothing has added to it."""
+        binding = self.bound_by.get(task)
+        if binding is None or syntax.bound_name(binding.node) != task:
+            return False
+        return syntax.is_stub(binding.node) and not any(
+            task in other.usage.stores or _may_add_methods(other, binding)
+            for other in self.instructions
+        )
 
     def remark(self, note: Note) -> None:
         if note not in self.notes:
@@ -109,3 +203,10 @@ class Program:
             else Location(file=file.replace("\\", "/").rpartition("/")[2], line=line)
             for file, line in dict.fromkeys(frames)
         ]
+
+
+def _may_add_methods(statement: Statement, to: Statement) -> bool:
+    """As `setattr`, a magic or a decorator that is given the class can."""
+    decorators = getattr(statement.node, "decorator_list", ())
+    indirect = decorators or statement.usage.names & {"setattr", "get_ipython"}
+    return isinstance(to.node, ast.ClassDef) and bool(indirect) and statement.node is not to.node

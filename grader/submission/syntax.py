@@ -7,37 +7,32 @@ from typing import NamedTuple
 
 MOST_SYNTAX_ERRORS = 20
 
-# These set up a machine, a display or a session that the sandbox lacks, and define nothing.
-_SET_UP = re.compile(
-    r"^([ \t]*)(?:!(?!=)|%(?:matplotlib|pip|conda|mamba|uv|cd|ls|pwd|config|load_ext|reload_ext"
-    r"|autoreload|aimport|tensorflow_version|pdb|debug|reset)\b"
-    r"|(?:pip|conda) install )(?:.*\\\n)*.*",
-    re.MULTILINE,
+_MAGIC = re.compile(r"^\s*(?:%%?\w|!(?!=)|\w+ *= *[%!]\w)", re.MULTILINE)
+# IPython takes a cell of one line that starts with a magic's name as that magic.
+_WITHOUT_PERCENT = re.compile(
+    r"\A(\s*)((?:cd|ls|pip|conda|run|time|timeit|env|mkdir|matplotlib|pylab|load_ext) .*\s*)\Z"
 )
-# These only measure or silence the code that follows them, which then runs once, as it stands.
-_MEASURING_CELL = re.compile(r"^%%(?:time|timeit|capture|prun)\b.*", re.MULTILINE)
-_MEASURING_LINE = re.compile(r"^([ \t]*)%(?:timeit|time|prun)[ \t]+(?:-\w ?\d*[ \t]+)*", re.M)
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _DEFINED = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)", re.MULTILINE)
 
 
-class Fault(NamedTuple):
+class SyntaxFault(NamedTuple):
     line: int
     message: str
     names: list[str]  # functions and classes that were lost with the faulty block
 
 
-def parse(source: str, *, is_cell: bool) -> tuple[list[ast.stmt], list[Fault]]:
-    """Every top-level statement that parses, on its own line, and a fault for each that did not."""
+def parse(source: str, *, is_cell: bool) -> tuple[list[ast.stmt], list[SyntaxFault]]:
+    """The top-level statements that parse, with their line numbers, and a fault for each other one.
+
+    IPython turns magics into calls of `get_ipython()`, as it does in a kernel.
+    """
     parsed = _attempt(source)
-    if isinstance(parsed, SyntaxError):
-        source = _without_idle_magics(source)
-        parsed = _attempt(source)
-    if isinstance(parsed, SyntaxError) and (is_cell or re.search(r"^\s*%\w", source, re.M)):
+    if isinstance(parsed, SyntaxError) and (is_cell or _MAGIC.search(source)):
         source = _through_ipython(source)
         parsed = _attempt(source)
     lines = source.split("\n")
-    faults: list[Fault] = []
+    faults: list[SyntaxFault] = []
     while isinstance(parsed, SyntaxError):
         line = min(max(parsed.lineno or 1, 1), len(lines))
         start, end = _block_at_fault(lines, line)
@@ -45,7 +40,7 @@ def parse(source: str, *, is_cell: bool) -> tuple[list[ast.stmt], list[Fault]]:
             start, end = (start if parsed.lineno else 0), len(lines)
         names = _DEFINED.findall("\n".join(lines[start:end]))
         line = min(line, end)  # an unfinished statement is often reported after its end
-        faults.append(Fault(line, f"{type(parsed).__name__}: {parsed.msg}", names))
+        faults.append(SyntaxFault(line, f"{type(parsed).__name__}: {parsed.msg}", names))
         lines[start:end] = [""] * (end - start)
         parsed = _attempt("\n".join(lines)) if len(faults) <= MOST_SYNTAX_ERRORS + 1 else []
     return parsed, faults
@@ -61,18 +56,14 @@ def _attempt(source: str) -> list[ast.stmt] | SyntaxError:
         return SyntaxError("the code is nested too deeply, or is not text")
 
 
-def _without_idle_magics(source: str) -> str:
-    source = _SET_UP.sub(lambda found: f"{found[1]}pass" + "\n" * found[0].count("\n"), source)
-    return _MEASURING_LINE.sub(r"\1", _MEASURING_CELL.sub("", source))
-
-
 def _through_ipython(source: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager
 
     # IPython drops leading blank lines, which would shift every line number.
     blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
+    cell = _WITHOUT_PERCENT.sub(r"\1%\2", source)
     try:
-        python: str = TransformerManager().transform_cell(source)  # type: ignore[no-untyped-call]
+        python: str = TransformerManager().transform_cell(cell)  # type: ignore[no-untyped-call]
     except Exception:  # its tokeniser gives up on some broken code; the parser then names the line
         return source
     return "\n" * blank_lines + python
@@ -135,9 +126,18 @@ def functions_of(definition: ast.stmt) -> list[ast.FunctionDef]:
     return [member for member in members if isinstance(member, ast.FunctionDef)]
 
 
+def always_raises(node: ast.stmt) -> bool:
+    """`raise` and `assert False`, which notebooks use to keep Run All from their drafts."""
+    if isinstance(node, ast.Assert):
+        return isinstance(node.test, ast.Constant) and not node.test.value
+    return isinstance(node, ast.Raise) and not _is_placeholder(node)
+
+
 def is_main(node: ast.stmt) -> bool:
     """Whether this is `if __name__ == "__main__":`."""
     match node:
         case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
+            return True
+        case ast.If(ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")])):
             return True
     return False

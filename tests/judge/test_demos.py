@@ -3,7 +3,7 @@
 import pytest
 from toy import grade_toy
 
-from grader.submission.demos import find_demos
+from grader.submission.dependencies import Dependencies
 from grader.submission.document import read_document
 from grader.submission.program import Program
 
@@ -25,7 +25,7 @@ def left_out(code):
     lines = (TASK + code).split("\n")
     return [
         lines[program.instructions[i].node.lineno - 1]
-        for i in sorted(find_demos(program.instructions, ["Model"]))
+        for i in sorted(Dependencies(program.instructions, ["Model"]).demos)
     ]
 
 

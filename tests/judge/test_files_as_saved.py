@@ -44,8 +44,6 @@ def test_encodings_and_line_ends(grader, content):
     [
         "!pip install numpy\n%matplotlib inline\n%load_ext autoreload\n%cd /content",
         "import warnings; warnings.warn('x'); print('y' * 10**6)",
-        "entropy = entropy(np.array([0, 1]))",
-        "from scipy.stats import entropy\nprint(entropy([1, 1]))",
         "if __name__ == '__main__':\n    while True: pass",
         "import sys; sys.stdout.reconfigure(encoding='utf-8')",
         "from __future__ import annotations\ndef f(x: Undefined): pass",

@@ -40,10 +40,19 @@ def test_clearing_the_session_for_a_later_demo_costs_nothing(grader):
     assert grade_files(grader, "exercise3", files).result.score == 10
 
 
-@pytest.mark.parametrize("demo", ["sum = 0", "for len in [1]: pass", "range, zip = (0, 1), 2"])
-def test_a_demo_may_name_a_variable_after_a_builtin(grader, demo):
+@pytest.mark.parametrize(
+    "demo",
+    [
+        "sum = 0",
+        "for len in [1]: pass",
+        "range, zip = (0, 1), 2",
+        "entropy = entropy(np.array([0, 1]))",
+        "from scipy.stats import entropy\nprint(entropy([1, 1]))",
+    ],
+)
+def test_a_demo_may_take_the_name_of_a_builtin_or_a_task(grader, demo):
     result = grade_source(grader, "exercise3", f"{RIGHT}\n{demo}").result
-    assert (result.score, result.notes) == (10, [])
+    assert (result.score, ["another meaning" in n.message for n in result.notes]) == (10, [True])
 
 
 def test_a_builtins_name_that_tasks_rely_on_keeps_its_value(grader):

@@ -19,6 +19,7 @@ from grader.judge.running.confined import ConfinedSession
 from grader.judge.running.outcome import Outcome, run_check
 from grader.judge.running.session import Session
 from grader.judge.running.suite import PUBLIC_SEED
+from grader.judge.running.workspace import Workspace
 from grader.sandbox.control.launcher import Launcher
 from grader.submission.document import read_document
 from grader.submission.files import Submission
@@ -58,8 +59,10 @@ class _Trial:
 
     def _reference_in_sandbox(self, exercise: Exercise) -> closing[ConfinedSession]:
         program = Program(read_document(exercise.stub.name, exercise.reference.read_bytes()))
-        session = ConfinedSession(self.launcher, exercise, program, self.conversion.public_data)
-        return closing(session)
+        workspace = Workspace(
+            exercise, program, Submission(student=""), self.conversion.public_data
+        )
+        return closing(ConfinedSession(self.launcher, workspace, must_confine=False))
 
     def drop_failing_code(self) -> None:
         steps = self.conversion.programs.reference()[1]

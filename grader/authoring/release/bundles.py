@@ -13,9 +13,9 @@ from grader.authoring.release.folder import Changes, ReleaseFolder
 from grader.authoring.release.handout import public_project
 from grader.course import Course, Exercise
 from grader.errors import CourseError, UsageError
-from grader.files import write_whole
+from grader.files import replacing
 from grader.judge.grader import Grader
-from grader.locations import BUNDLED, TEMPLATES
+from grader.locations import TEMPLATES
 from grader.reports.templating import render
 from grader.submission.files import Submission
 
@@ -49,7 +49,7 @@ def write_gradescope(
         taught |= exercise_files(exercise)
     run = render("ci/run_autograder.j2", visibility=shlex.quote(hidden_visibility))
     scripts = {"setup.sh": render("ci/setup.sh").encode(), "run_autograder": run.encode()}
-    files = scripts | under("course", taught) | under("fairmark", with_grader({}))
+    files = scripts | under("course", taught) | under("fairmark", with_grader({}, exercises))
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in files.items():
@@ -57,16 +57,18 @@ def write_gradescope(
             entry.create_system = 3  # Unix, or the modes would be ignored
             entry.external_attr = (stat.S_IFREG | (0o755 if name in scripts else 0o644)) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    write_whole(destination, packed.getvalue())
+    with replacing(destination) as draft:
+        draft.touch(0o600)
+        draft.write_bytes(packed.getvalue())
 
 
 def write_staff_workflow(course: Course) -> Changes:
     """Writes the class-grading workflow and a copy of the grader to the course's `.github/`."""
     if not (course.root / "solutions").is_dir():
         raise UsageError(f"{course.root} has no solutions/. Run this in the staff's own course.")
-    if course.root == BUNDLED and not Path.cwd().is_relative_to(BUNDLED):
+    if course.is_borrowed:
         raise UsageError("There is no course here. Start one with `grade init DIR`.")
-    files = under("fairmark", with_grader({}))
+    files = under("fairmark", with_grader({}, course.exercises()))
     files[STAFF_WORKFLOW] = (TEMPLATES / "ci" / "regrade.yml").read_bytes()
     return ReleaseFolder(course.root / ".github", course).write(files, [STAFF_WORKFLOW])
 

@@ -11,11 +11,11 @@ import msgspec
 
 from grader.authoring.files import Files
 from grader.course import Course
+from grader.course.layout import MANIFEST
 from grader.errors import UsageError
 from grader.files import write_whole
 from grader.locations import PACKAGE
 
-MANIFEST = ".handout.json"  # each file's digest as it was released
 REPLACED = ".replaced"
 
 

@@ -82,7 +82,7 @@ def public_project(course: Course, exercises: Sequence[Exercise], extras: Files)
     with Grader(course, public_only=True) as grader:
         for exercise in exercises:
             files |= under(f"exercises/{exercise.name}", _public_files(grader, exercise))
-    project = with_grader(files | extras)
+    project = with_grader(files | extras, exercises)
     # Handouts get new notebooks, but an author may share the stored ones, so search those too.
     stored = {
         f"the course's own {exercise.notebook.name}": exercise.notebook.read_bytes()

@@ -25,7 +25,7 @@ def record(grader: Grader, exercise: Exercise) -> bytes:
     solutions = [exercise.reference, *sorted(exercise.alternatives.glob("*.py"))]
     for path in solutions if served else ():
         document = read_document(path.name, path.read_bytes())
-        with judge.open(document, {}, grader.launcher(exercise.name), False) as session:
+        with judge.open(document, grader.launcher(exercise.name)) as session:
             for task, name in served:
                 if helper := answers.helper(name):
                     session.serve({name: helpers.recorder(name, helper)})

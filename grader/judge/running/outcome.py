@@ -1,5 +1,6 @@
 """Runs one check against one solution, and says what happened."""
 
+import time
 import traceback
 import warnings
 from dataclasses import dataclass, field
@@ -33,6 +34,8 @@ class Outcome:
     # What diagnosis looks at.
     error: BaseException | None = field(default=None, repr=False)
     raised: Raised | None = None
+    failed_imports: list[str] = field(default_factory=list)
+    seconds: float = 0  # on the clock, for a check that passed
     call: Call | None = field(default=None, repr=False)
 
     @property
@@ -71,6 +74,7 @@ def run_check(
 ) -> Outcome:
     try:
         with warnings.catch_warnings(action="ignore"), session.attempt(share) as student:
+            started = time.monotonic()
             check.run(student, reference, seed)
     except NotRecorded as error:
         raise CourseError(f"{check.place}: {error}") from None
@@ -90,7 +94,7 @@ def run_check(
             ),
             call=changer,
         )
-    return Outcome(check, CheckStatus.PASSED)
+    return Outcome(check, CheckStatus.PASSED, seconds=time.monotonic() - started)
 
 
 def _failure(check: CheckItem, session: Session, error: BaseException) -> Outcome:
@@ -100,6 +104,7 @@ def _failure(check: CheckItem, session: Session, error: BaseException) -> Outcom
     call = call_behind(calls_made, getattr(error, "actual", UNSET))
     evidence = Evidence(call=pasteable(calls_made, call) if call else "", printed=session.printed)
     outcome = Outcome(check, CheckStatus.FAILED, evidence=evidence, error=error, call=call)
+    outcome.failed_imports = session.failed_imports
     if isinstance(error, Halt):
         outcome.status, outcome.message, outcome.halted = error.status, error.message, True
         outcome.raised, evidence.error = error.raised, error.detail

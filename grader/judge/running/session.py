@@ -20,7 +20,7 @@ MOST_PRINTED = 2000
 
 
 class Session(ABC):
-    """`end.calls_made` and `printed` cover the latest `attempt`."""
+    """`end.calls_made`, `printed` and `failed_imports` cover the latest `attempt`."""
 
     def __init__(self, rules: Rules, program: Program | None = None) -> None:
         self.rules = rules
@@ -28,6 +28,7 @@ class Session(ABC):
         self.confinement: list[str] = []
         self.figures: list[tuple[int | None, Image]] = []  # with the cell that drew each
         self.printed = ""
+        self.failed_imports: list[str] = []
         self.helpers_called: set[str] = set()
         self.end = JudgeEnd(self._ask)
         self.data_folder: DataFolder | None = None  # where the checks themselves run
@@ -60,7 +61,7 @@ class Session(ABC):
                 self._prepare(share)
                 if self._wanted or self._serving:
                     self._switch_helpers()
-                self.printed = ""
+                self.printed, self.failed_imports = "", []
                 with self.data_folder.entered() if self.data_folder else nullcontext():
                     yield Student(self.end)
             except WireError:
@@ -82,6 +83,7 @@ class Session(ABC):
     def _ask(self, question: Ask) -> Reply:
         reply = self._exchange(question)
         self.printed = (self.printed + reply.printed)[:MOST_PRINTED]
+        self.failed_imports = [*self.failed_imports, *reply.failed_imports][:100]
         if self.end.echoes:
             sys.stdout.write(reply.printed)
         self.helpers_called |= self._wanted.keys() & reply.helpers

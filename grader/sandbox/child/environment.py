@@ -1,17 +1,16 @@
 """Makes the student's process feel like their own machine, minus a screen and a keyboard."""
 
 import builtins
-import contextlib
 import functools
 import io
 import sys
-from collections.abc import Callable, Iterator
-from types import ModuleType
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 import grader
+from grader.sandbox.child import chance, pools
 from grader.sandbox.child.import_hook import ImportHook
 
 MOST_PRINTED = 2000  # characters kept per message
@@ -91,30 +90,21 @@ printed = Printed()
 figures = Figures()
 
 
-@functools.cache
-def shell() -> Any:
-    """An IPython shell for magics. It is built on first use, and no kernel starts."""
-    from IPython.core.interactiveshell import InteractiveShell
-    from traitlets.config import Config
-
-    main = sys.modules["__main__"]
-    config = Config({"HistoryManager": {"enabled": False}})
-    instance = InteractiveShell.instance(config=config, user_module=main, colors="nocolor")
-    instance.enable_gui = lambda gui=None: None  # type: ignore[method-assign]
-    return instance
-
-
 def adjust_libraries() -> None:
     """Adjust the libraries. The warm parent does this once, before it forks."""
-    ImportHook("matplotlib.pyplot".__eq__, _without_a_screen).install()
+    own = {"matplotlib.pyplot": _without_a_screen, "torch": chance.seed_torch}
+    own |= {"tqdm.std": _without_a_monitor, "tqdm.notebook": _without_widgets}
+    ImportHook(own | pools.ADJUSTMENTS).install()
+    pools.fix_core_count()
+    chance.replace_entropy()
     for name in ("empty", "empty_like"):
         setattr(np, name, _poisoned(getattr(np, name)))
     # The notebook's own self-check cell has nothing to do while the notebook is being graded.
     vars(grader)["check"] = lambda *args, **kwargs: None
 
 
-def take_over_streams(is_notebook: bool) -> None:
-    """Take over the standard streams. Only a student's process does this."""
+def take_over_streams() -> None:
+    """Only a student's process does this, never the parent."""
     sys.stdin = io.StringIO()
     sys.stdout = sys.stderr = printed
     real_print = builtins.print
@@ -126,16 +116,22 @@ def take_over_streams(is_notebook: bool) -> None:
         else:
             printed.count(0)
 
-    vars(builtins).update(print=thrifty_print, get_ipython=shell)
-    if is_notebook:
-        vars(builtins)["display"] = lambda *args, **kwargs: None
+    vars(builtins)["print"] = thrifty_print
 
 
-@contextlib.contextmanager
-def _without_a_screen(pyplot: ModuleType) -> Iterator[None]:
-    yield
+def _without_a_screen(pyplot: Any) -> None:
     vars(pyplot).update(show=lambda *a, **k: figures.show(), pause=lambda interval: None)
     vars(sys.modules["matplotlib"])["use"] = lambda *args, **kwargs: None
+
+
+def _without_a_monitor(progress: Any) -> None:
+    progress.tqdm.monitor_interval = 0  # its thread would outlive the check
+
+
+def _without_widgets(notebook: Any) -> None:
+    plain = sys.modules["tqdm.std"]
+    vars(notebook).update(tqdm=plain.tqdm, tqdm_notebook=plain.tqdm)
+    vars(notebook).update(trange=plain.trange, tnrange=plain.trange)
 
 
 def _poisoned(allocate: Any) -> Any:

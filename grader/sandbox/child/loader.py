@@ -1,40 +1,144 @@
-"""Imports a submission's own modules as its main file runs: a statement that fails is left out."""
+"""Runs a submission's statements, and imports its own modules in the same way."""
 
+import ast
+import builtins
 import os
 import sys
+from contextlib import suppress
 from importlib import machinery
-from types import ModuleType
+from inspect import CO_COROUTINE
+from types import CodeType, ModuleType
+from typing import Any
 
-from grader.submission.document import read_document
-from grader.submission.program import Program
+from grader.submission.document import read_module
+from grader.submission.program import Mode, Program
+from grader.submission.watched_calls import CALLED, with_watched_calls
 
-failures: list[BaseException] = []  # for the judge to report
 
+class Loader:
+    """Unless it `is_strict`, a module's failing statement is left out, and put in `failures`."""
 
-class _StatementLoader(machinery.SourceFileLoader):
-    def exec_module(self, module: ModuleType) -> None:
-        source = self.get_data(self.path)
-        program = Program(read_document(self.path, source + b"\npass"), self.path)
-        failures.extend(SyntaxError(f"{note.location}: {note.message}") for note in program.notes)
+    def __init__(self, scratch: str, is_strict: bool) -> None:
+        self._scratch, self._is_strict = scratch, is_strict
+        self._loop: Any = None
+        self.failures: list[BaseException] = []
+        self.failed_imports: list[str] = []
+        self.replaced: set[str] = set()  # libraries that a submitted file has taken the place of
+        self._own_names: set[str] = set()
+
+    def is_inside(self, path: str) -> bool:
+        return (path + os.sep).startswith(self._scratch + os.sep)
+
+    def execute(self, code: CodeType, namespace: dict[str, Any]) -> None:
+        result = eval(code, namespace)
+        if code.co_flags & CO_COROUTINE:  # it has a top-level `await`
+            import asyncio
+
+            self._loop = self._loop or asyncio.new_event_loop()
+            self._loop.run_until_complete(result)
+
+    def run_file(self, path: str, namespace: dict[str, Any]) -> None:
+        with open(path, "rb") as file:
+            content, path = file.read(), os.path.abspath(path)
+        watches_calls = CALLED in vars(builtins)
+        if self._is_strict:
+            tree = ast.parse(content, path)
+            tree = with_watched_calls(tree) if watches_calls else tree
+            return exec(compile(tree, path, "exec", dont_inherit=True), namespace)
+        mode = Mode(in_full=namespace.get("__name__") == "__main__")
+        program = Program(read_module(path, content), mode, path, watches_calls)
+        for note in program.notes:
+            line = note.location.line if note.location else 1
+            self.failures.append(SyntaxError(note.message.partition(": ")[2], (path, line, 0, "")))
         for instruction in program.instructions:
             try:
-                exec(instruction.code, vars(module))
+                self.execute(instruction.code, namespace)
             except MemoryError:
                 raise
             except (Exception, SystemExit) as error:
-                failures.append(error)
+                self.failures.append(error)
+        return None
 
+    def install(self, first: list[str], libraries_first: bool) -> None:
+        """`first` come before the libraries. All other folders of the submission come after."""
+        sys.path_hooks.insert(0, self._finder_for)
+        sys.path_importer_cache.pop("", None)
+        rest = []
+        for folder, folders, files in os.walk(self._scratch):
+            folders.sort()
+            modules = [name[:-3] for name in files if name.endswith(".py")]
+            self._own_names |= {*modules, os.path.basename(folder)} if modules else set()
+            rest += [folder] * bool(modules or folder == self._scratch)
+        sys.path[:] = [*sys.path, *first] if libraries_first else [*first, *sys.path]
+        sys.path += [] if self._is_strict else [folder for folder in rest if folder not in first]
+        plain_import = builtins.__import__
 
-def install(scratch: str) -> None:
-    def find_in(folder: str) -> machinery.FileFinder:
+        def __import__(
+            name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+        ) -> ModuleType:
+            is_students = not level and self._is_students(sys._getframe(1).f_code.co_filename)
+            if is_students:
+                self._unload_if_replaced(name.partition(".")[0])
+            try:
+                return plain_import(name, globals, locals, fromlist, level)
+            except Exception:
+                if is_students and not self._is_own_module(name.partition(".")[0]):
+                    self.failed_imports.append(name)
+                raise
+
+        builtins.__import__ = __import__
+
+    def _is_students(self, file: str) -> bool:
+        """Cells and the graded file have no folder in their names."""
+        return self.is_inside(file) or not (os.path.isabs(file) or file.startswith("<frozen"))
+
+    def _unload_if_replaced(self, name: str) -> None:
+        """Lets a file replace a library that is loaded here, but would not be in a new Python."""
+        loaded = sys.modules.get(name)
+        origin = str(getattr(getattr(loaded, "__spec__", None), "origin", "built-in"))
+        is_library = origin not in ("built-in", "frozen") and not self.is_inside(origin)
+        if name in self._own_names and name != "grader" and (loaded is None or is_library):
+            others = [folder for folder in sys.path if not self.is_inside(os.path.abspath(folder))]
+            if self._is_own_module(name) and machinery.PathFinder.find_spec(name, others):
+                self.replaced.add(name)
+                for key in [key for key in sys.modules if key.partition(".")[0] == name]:
+                    del sys.modules[key]
+
+    def _is_own_module(self, name: str) -> bool:
+        spec = machinery.PathFinder.find_spec(name)
+        places = [spec.origin] if spec and spec.origin else spec and spec.submodule_search_locations
+        return any(map(self.is_inside, places or ()))
+
+    def note_failed_import(self, error: BaseException | None) -> None:
+        """A library may import another for the student, as pandas does to read a spreadsheet."""
+        for _ in range(5):
+            if isinstance(error, ModuleNotFoundError) and isinstance(error.name, str):
+                with suppress(ValueError, ImportError):
+                    is_own = self._is_own_module(error.name.partition(".")[0])
+                    self.failed_imports += [] if is_own else [error.name]
+            error = error and (error.__cause__ or error.__context__)
+
+    def _finder_for(self, folder: str) -> machinery.FileFinder:
         folder = os.path.abspath(folder)
-        if not ((folder + os.sep).startswith(scratch + os.sep) and os.path.isdir(folder)):
+        if not (self.is_inside(folder) and os.path.isdir(folder)):
             raise ImportError("not a folder of the submission")
-        return machinery.FileFinder(
+        run_file = self.run_file
+
+        class StatementLoader(machinery.SourceFileLoader):
+            is_students = True
+
+            def exec_module(self, module: ModuleType) -> None:
+                run_file(self.path, vars(module))
+
+        return _Finder(
             folder,
             (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-            (_StatementLoader, machinery.SOURCE_SUFFIXES),
+            (StatementLoader, machinery.SOURCE_SUFFIXES),
             (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
         )
 
-    sys.path_hooks.insert(0, find_in)
+
+class _Finder(machinery.FileFinder):
+    def find_spec(self, fullname: str, target: ModuleType | None = None) -> Any:
+        self.invalidate_caches()  # a notebook writes a module and imports it within one tick
+        return super().find_spec(fullname, target)

@@ -1,23 +1,24 @@
-"""The student's process: confines itself, runs their top-level code, then answers the judge."""
+"""The student's process: runs their top-level code, and then answers the judge's calls."""
 
 import _thread
+import builtins
 import linecache
 import marshal
 import os
-import random
 import sys
+from contextlib import suppress
 from types import ModuleType
 from typing import Any, NoReturn
 
-import numpy as np
-
-from grader.sandbox.child import environment, loader
+from grader.sandbox.child import chance, environment, shell
 from grader.sandbox.child.forbidden.watch import ForbiddenWatch
+from grader.sandbox.child.loader import Loader
 from grader.sandbox.child.student_end import StudentEnd
 from grader.sandbox.protocol.framing import receive, send
 from grader.sandbox.protocol.messages import (
     Ask,
     Begin,
+    Finish,
     Flood,
     Message,
     Reply,
@@ -26,6 +27,8 @@ from grader.sandbox.protocol.messages import (
     Serve,
     decode_from_judge,
 )
+
+MOST_PASSED_OVER = 20  # statements of helper modules, for one import
 
 
 class Child:
@@ -36,11 +39,10 @@ class Child:
         self._scratch = os.getcwd()
         self._sources: dict[str, str] = {}
         self._tasks: list[str] = []
-        self._defined: dict[str, Any] = {}
+        self._functions: dict[str, Any] = {}  # the last one that they meant by each name
         self._module = ModuleType("__main__")
         self._end = StudentEnd(self._ask, self._module, self._is_own, watch)
         self._end.room = room
-        self._loading = True
 
     def serve(self, confinement: list[str]) -> NoReturn:
         begin = self._receive()
@@ -68,18 +70,20 @@ class Child:
         return decode_from_judge(body)
 
     def _handle(self, request: Request) -> Reply:
-        assert not isinstance(request, Begin)
-        if isinstance(request, Run):
-            reply = self._run(request)
-        else:
-            if self._loading:
-                self._finish_loading()
-            if isinstance(request, Serve):
+        match request:
+            case Run():
+                reply = self._run(request)
+            case Finish():
+                reply = self._finish(request)
+            case Serve():
                 reply = self._end.serve(request, self._helper_namespaces())
-            else:
+            case Ask():
                 reply = self._end.answer(request)
         reply.printed = environment.printed.take()
         reply.threads = _thread._count()
+        if failed := self._loader.failed_imports:
+            reply.failed_imports = [name[:200] for name in dict.fromkeys(failed)][:100]
+            failed.clear()
         return reply
 
     def _is_own(self, file: str) -> bool:
@@ -87,55 +91,70 @@ class Child:
 
     def _begin(self, request: Begin) -> None:
         self._sources, self._tasks = request.sources, request.tasks
-        self._module.__name__ = request.module
-        self._module.__file__ = os.path.join(self._scratch, request.file)
-        sys.modules["__main__"] = sys.modules[request.module] = self._module
-        sys.argv = [request.file]
-        sys.path.insert(0, self._scratch)
-        loader.install(self._scratch)
+        self._loader = Loader(self._scratch, request.helpers_raise)
+        self._end.on_error = self._loader.note_failed_import
+        module, path = self._module, os.path.normpath(os.path.join(self._scratch, request.file))
+        module.__name__, module.__file__ = request.module, path
+        folder = os.path.dirname(path)
+        if folder != self._scratch:  # for relative imports, as under `python -m package.module`
+            module.__package__ = os.path.relpath(folder, self._scratch).replace(os.sep, ".")
+        sys.modules["__main__"] = sys.modules[request.module] = module
+        sys.argv = [os.path.basename(path)]
+        os.makedirs(folder, exist_ok=True)
+        os.chdir(os.path.join(self._scratch, request.working_folder))
+        # A kernel imports from wherever it works at the time.
+        self._loader.install([""] * request.is_notebook + [folder], request.libraries_first)
         for name, source in request.sources.items():
             linecache.cache[name] = (len(source), None, source.splitlines(True), name)
-        environment.take_over_streams(request.is_notebook)
+        environment.take_over_streams()
         environment.printed.on_flood = lambda: self._send(Flood())
-        # Every child would otherwise inherit whatever state the parent happened to have.
-        random.seed(0)
-        np.random.seed(0)
+        if request.is_notebook or request.calls_ipython:
+            shell.provide(vars(module), self._loader.run_file)
+        self._needs_shell = request.calls_ipython
+        chance.seed_all()
 
     def _run(self, request: Run) -> Reply:
-        reply = Reply()
-        namespace = vars(self._module)
+        reply, namespace = Reply(), vars(self._module)
         environment.figures.wanted = request.draw
+        code = marshal.loads(request.code)
+        before = {name: namespace.get(name) for name in (*self._tasks, *code.co_names)}
         try:
-            code = marshal.loads(request.code)
-            try:
-                exec(code, namespace)
-            finally:
-                for name in (*code.co_names, *self._tasks):
-                    if self._is_students(namespace.get(name)):
-                        self._defined[name] = namespace[name]
+            if self._needs_shell:
+                self._needs_shell = False
+                vars(builtins)["get_ipython"]()
+            self._loader.execute(code, namespace)
             if request.ends_cell:
                 environment.figures.show()
         except BaseException as error:
             reply.raised = self._end.describe(error)
-        if loader.failures:
-            reply.raised = reply.raised or self._end.describe(loader.failures[0])
-            loader.failures.clear()
+        if passed_over := self._loader.failures:
+            reply.passed_over = [*map(self._end.describe, passed_over[:MOST_PASSED_OVER])]
+            passed_over.clear()
+        reply.bound = [task for task in self._tasks if namespace.get(task) is not before[task]]
+        for name in () if request.is_leftover_stub else {*code.co_names, *reply.bound}:
+            value = namespace.get(name)
+            # A demo often imports the library's function, to compare it with their own.
+            is_meant = self._is_own_function(value) if request.is_import else callable(value)
+            if is_meant and value is not before.get(name):
+                self._functions[name] = value
         reply.values, environment.figures.pending = list(environment.figures.pending), []
         return reply
 
-    def _is_students(self, value: object) -> bool:
-        return callable(value) and getattr(value, "__module__", None) == self._module.__name__
+    def _is_own_function(self, value: object) -> bool:
+        with suppress(Exception):  # their object may answer any question with an error
+            home = sys.modules.get(getattr(value, "__module__", "")) if callable(value) else None
+            return self._is_own(str(getattr(home, "__file__", "")))
+        return False
 
-    def _finish_loading(self) -> None:
-        """Undo `recall = recall(y, p)` and `from sklearn.metrics import recall` in a later demo."""
-        self._loading = False
+    def _finish(self, request: Finish) -> Reply:
         environment.figures.wanted = False
-        namespace = vars(self._module)
-        for name, own in self._defined.items():
-            value = namespace.get(name)
-            library = str(getattr(value, "__module__", "")).partition(".")[0]
-            if not callable(value) or library in self._end.watch.libraries:
-                namespace[name] = own
+        namespace, functions = vars(self._module), self._functions
+        lost = [name for name in functions if namespace.get(name) is not functions[name]]
+        lost += [n for n in namespace.keys() & vars(builtins) if not callable(namespace[n])]
+        for name in request.restored:
+            namespace.pop(name, None)
+            namespace.update({name: functions[name]} if name in functions else {})
+        return Reply(bound=sorted(lost)[:1000], replaces_a_library=bool(self._loader.replaced))
 
     def _helper_namespaces(self) -> list[dict[str, Any]]:
         namespaces = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))

@@ -28,6 +28,7 @@ class StudentEnd(Endpoint):
         self.refer(module)
         self.module = module
         self.is_own = is_own
+        self.on_error: Callable[[BaseException], None] = lambda error: None
         self.watch = watch or ForbiddenWatch(())
         self._first_results: dict[int, Any] = {}  # by the id of the function that gave each
         self._called: set[str] = set()
@@ -41,16 +42,19 @@ class StudentEnd(Endpoint):
         return reply
 
     def invoke(self, function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-        result = function(*args, **kwargs)
+        result = self.watch.own_calls.called(function)(*args, **kwargs)
         self._first_results.setdefault(id(function), result)
         return result
 
     def describe(self, error: BaseException) -> Raised:
+        self.on_error(error)
         raised = super().describe(error)
         frames = (
             (f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)
         )
         own = [(file[-200:], line or 0) for file, line in frames if self.is_own(file)]
+        if isinstance(error, SyntaxError) and self.is_own(str(error.filename)):
+            own.append((str(error.filename)[-200:], int(error.lineno or 0)))
         raised.frames = own[-6:]
         return raised
 

@@ -4,6 +4,7 @@ import os
 import sys
 
 from grader.sandbox.confine import limits, user
+from grader.sandbox.confine.readable import require_readable, sample_files
 from grader.sandbox.protocol.orders import ParentSettings, Spawn
 
 
@@ -15,6 +16,7 @@ class Confinement:
         if sys.platform == "linux":
             from grader.sandbox.confine import landlock, seccomp
 
+            self._samples = sample_files()
             self._seccomp = seccomp.guard()
             self._landlock = landlock.guard(setup)
             self._user = None if self._landlock else user.guard(setup)
@@ -41,6 +43,7 @@ class Confinement:
         if self._seccomp:
             self._seccomp.load()
             applied.append("seccomp")
+        require_readable(self._samples)
         return applied
 
     def clear_out(self, pid: int) -> None:

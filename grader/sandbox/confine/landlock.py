@@ -2,21 +2,22 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import landlockpy
 from landlockpy import AccessFS, AccessNet, Ruleset, Scope
 
+from grader.sandbox.confine.readable import require_readable, sample_files
 from grader.sandbox.protocol.orders import ParentSettings
 
-_SYSTEM = (
+SYSTEM = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share/fonts"),
     *("/usr/share/zoneinfo", "/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/dev/null"),
     *("/sys/devices/system/cpu", "/sys/fs/cgroup", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat"),
 )
 _READ = AccessFS.READ_FILE | AccessFS.READ_DIR
-_OWN = (
+OWN = (
     _READ
     | AccessFS.WRITE_FILE
     | AccessFS.TRUNCATE
@@ -32,7 +33,7 @@ class Landlock:
     """Two layers, of which both must agree. The fine one has many rules and is built only once."""
 
     def __init__(self, setup: ParentSettings) -> None:
-        roots = [Path(path).resolve() for path in (*_SYSTEM, *sys.path, *setup.libraries)]
+        roots = [Path(path).resolve() for path in (*SYSTEM, *sys.path, *setup.libraries)]
         roots = [root for root in dict.fromkeys(roots) if root.exists()]
         # What does not exist yet, such as the results, is closed too; a missing history is not.
         private = [Path(path) for path in (*setup.private, setup.scratch_root)]
@@ -42,7 +43,7 @@ class Landlock:
             handled_fs=AccessFS.READ_FILE | AccessFS.REFER, handled_net=AccessNet.NONE
         )
         for root in roots:
-            for path in _around(root, private):
+            for path in around(root, private):
                 self._fine.allow_path(path, AccessFS.READ_FILE)
         self._fine.allow_path("/proc", AccessFS.READ_FILE)
         self._fine.allow_path(setup.scratch_root, AccessFS.READ_FILE | AccessFS.REFER)
@@ -53,13 +54,13 @@ class Landlock:
                 own.allow_path(root, access)
             own.allow_path("/proc/self", _READ)
             own.allow_path(os.devnull, AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
-            own.allow_path(scratch, _OWN)
+            own.allow_path(scratch, OWN)
             own.restrict()
         self._fine.restrict()
         return "landlock"
 
 
-def _around(root: Path, private: list[Path]) -> Iterator[Path]:
+def around(root: Path, private: list[Path]) -> Iterator[Path]:
     """The fewest paths that cover `root` but nothing private. Landlock can only allow."""
     if root in private:
         return
@@ -69,7 +70,21 @@ def _around(root: Path, private: list[Path]) -> Iterator[Path]:
         return
     for child in root.iterdir():
         if not child.is_symlink():
-            yield from _around(child, inside)
+            yield from around(child, inside)
+
+
+def works(restrict: Callable[[], object], scratch: Path) -> bool:
+    """Tries it in another process. On some file systems, such as WSL's, its rules allow nothing."""
+    if not (pid := os.fork()):
+        try:
+            samples = sample_files()
+            restrict()
+            require_readable(samples)
+            os.listdir(scratch)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(pid, 0)[1] == 0
 
 
 def guard(setup: ParentSettings) -> Landlock | None:
@@ -77,7 +92,5 @@ def guard(setup: ParentSettings) -> Landlock | None:
         supported = landlockpy.supported()
     except OSError:  # an older container answers "not permitted" to calls that it does not know
         return None
-    # Libraries that are links into a store, as with Nix, would be closed along with that store.
-    numpy = Path(sys.modules["numpy"].__file__ or "").resolve()
-    is_in_place = any(numpy.is_relative_to(Path(folder).resolve()) for folder in sys.path)
-    return Landlock(setup) if supported and is_in_place else None
+    rules, root = Landlock(setup) if supported else None, setup.scratch_root
+    return rules if rules and works(lambda: rules.apply(root), Path(root)) else None

@@ -6,6 +6,7 @@ import mmap
 import os
 import socket
 import termios
+from collections.abc import Collection
 from typing import Any
 
 # Anything not listed fails, including calls that are newer than this list.
@@ -28,7 +29,7 @@ _MAP_GROWSDOWN = 0x100
 _PLAIN_FCNTL = ("DUPFD", "DUPFD_CLOEXEC", "GETFD", "SETFD", "GETFL", "SETFL", "GETLK", "SETLK")
 
 
-def guard() -> Any:
+def guard(also: Collection[str] = ()) -> Any:
     """A filter to `load`, or None without libseccomp or a kernel that takes one."""
     try:
         from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg, SyscallFilter, get_api
@@ -38,7 +39,7 @@ def guard() -> Any:
         return None
     rules = SyscallFilter(ERRNO(errno.EPERM))
     add = rules.add_rule  # rules have no order, so no two for one call may overlap
-    for name in (*_ALLOWED, "recvfrom"):
+    for name in (*_ALLOWED, "recvfrom", *also):
         add(ALLOW, name)
     for name, flags in (("open", 1), ("openat", 2)):
         # Before its third version, Landlock lets a read-only open truncate the file.
@@ -59,7 +60,8 @@ def guard() -> Any:
     add(ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be inspected; libc then uses clone
     add(ALLOW, "prlimit64", Arg(2, EQ, 0))
     # asyncio wakes itself through a connected pair, which can reach nothing else.
-    add(ALLOW, "socketpair", Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM))
+    for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET):
+        add(ALLOW, "socketpair", Arg(1, MASKED_EQ, 0xF, kind))
     add(ALLOW, "sendto", Arg(4, EQ, 0))
     for command in _PLAIN_FCNTL:
         add(ALLOW, "fcntl", Arg(1, EQ, getattr(fcntl, f"F_{command}")))

@@ -17,7 +17,7 @@ from grader.sandbox.protocol.messages import (
     Flood,
     Message,
     Reply,
-    Run,
+    Request,
     Serve,
     decode_from_student,
 )
@@ -61,7 +61,7 @@ class Connection:
         was_over, self.is_over = self.is_over, True
         return 0 if was_over else self._process.stop()
 
-    def exchange(self, request: Ask | Serve | Run) -> Reply:
+    def exchange(self, request: Request) -> Reply:
         if isinstance(request, Serve):
             self.is_serving = bool(request.helpers)
         self._send(request)

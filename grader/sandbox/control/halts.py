@@ -70,8 +70,10 @@ def crashed(exit_code: int) -> Halt:
 
 
 def forbidden(rules: Rules, function: str) -> Halt:
+    is_function = any(function == name or "." in name for name in rules.forbidden)
+    kind = "something" if is_function else "a library"
     message = (
-        f"This task calls a library that it must not use ({' or '.join(rules.forbidden)}), so it "
+        f"This task calls {kind} that it must not use ({' or '.join(rules.forbidden)}), so it "
         "earns nothing. Demos and comparisons elsewhere in the file are fine."
     )
     return Halt(CheckStatus.FORBIDDEN, message, f"It called {function}.")

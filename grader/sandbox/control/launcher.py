@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 
 from grader.course import Rules
+from grader.course.forbidden import Bans
 from grader.errors import SandboxError
 from grader.sandbox.control import cleanup, libraries, scratch
 from grader.sandbox.control.interpreter import start_python
@@ -20,7 +21,7 @@ from grader.sandbox.control.process import Forked, Process, Spawned
 from grader.sandbox.protocol.orders import PRELOADABLE, ParentSettings, Preload, Reap, Spawn
 
 # What an interpreter may need in order to start, or to compute correctly.
-_INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 def is_confined(applied: Collection[str]) -> bool:
@@ -31,12 +32,13 @@ def is_confined(applied: Collection[str]) -> bool:
 class Launcher:
     """Forks from a warm parent on Linux. Elsewhere, or with `GRADE_START=spawn`, it spawns."""
 
-    def __init__(self, forbidden: tuple[str, ...], private: Iterable[Path] = ()) -> None:
+    def __init__(self, bans: Bans, required: tuple[str, ...], private: Iterable[Path]) -> None:
         self._scratch_root = Path(tempfile.mkdtemp(prefix="grade-")).resolve()
         self._fonts = libraries.font_cache() or self._scratch_root
         readable = (*libraries.support_folders(), str(self._fonts))
         closed = tuple(libraries.closed_paths(private))
-        self._setup = ParentSettings(str(self._scratch_root), forbidden, readable, closed)
+        self._setup = ParentSettings(str(self._scratch_root), *bans, required, readable, closed)
+        self.watches_calls = bool(bans.calls)
         self._wanted: set[str] = set()
         self._preloaded: set[str] = set()
         self._forks = sys.platform == "linux" and os.environ.get("GRADE_START") != "spawn"
@@ -52,18 +54,21 @@ class Launcher:
         self._helper.wait()
         cleanup.remove(self._scratch_root)
 
+    def is_short_of_room(self, megabytes: float) -> bool:
+        return scratch.free_bytes(self._scratch_root) < megabytes * 2**20
+
     def confinement(self) -> list[str]:
         """The guards that a student's process really gets here. One is started to find out."""
         from grader.sandbox.control.connection import Connection
         from grader.sandbox.protocol.messages import Begin
 
         with contextlib.closing(Connection(self.start(Rules(), {}), Rules(), {})) as connection:
-            return connection.begin(Begin("trial", "trial.py", False, [], {}))
+            return connection.begin(Begin())
 
     def preload(self, imports: Iterable[str]) -> None:
-        """Have the parent import, once, the well-known libraries among these names."""
+        """Have the parent import, once, the well-known and required libraries among these names."""
         names = {".".join(name.split(".")[:depth]) for name in imports for depth in (1, 2)}
-        self._wanted = names & PRELOADABLE
+        self._wanted = names & (PRELOADABLE | set(self._setup.required))
         if self._forks and (new := self._wanted - self._preloaded):
             self._preloaded |= new
             with contextlib.suppress(OSError):  # `start` notices a dead parent
@@ -108,7 +113,7 @@ class Launcher:
             self._helper.stdin.write(b"%d\n" % pid)
 
     def _launch(self, *orders: Spawn | Preload, **streams: Any) -> subprocess.Popen[bytes]:
-        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
+        environment = {name: os.environ[name] for name in INHERITED if name in os.environ} | {
             "PYTHONUTF8": "1",
             "PYTHONNOUSERSITE": "1",
             "PYTHONBREAKPOINT": "0",

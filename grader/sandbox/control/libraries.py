@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -46,3 +47,12 @@ def closed_paths(private: Iterable[Path]) -> list[str]:
     histories = [folder / ".git" for path in paths for folder in path.parents]
     installed = [Path(folder, "grader", "bundled") for folder in import_path()]
     return sorted({os.path.realpath(path) for path in (*paths, *histories, *installed)})
+
+
+def find_library(module: str) -> ModuleSpec | None:
+    """Where this module lies among the libraries. Nothing is imported."""
+    folders, spec = import_path(), None
+    for part in module.split("."):
+        spec = PathFinder.find_spec(part, folders)
+        folders = [os.path.join(folder, part) for folder in folders]
+    return spec

@@ -3,6 +3,7 @@
 import errno
 import math
 import os
+import shutil
 import stat
 import sys
 from collections.abc import Iterator
@@ -66,3 +67,10 @@ def deleted_mappings(scratch: Path, pid: int) -> set[int]:
         return set()
     deleted = (line for line in lines if line.endswith(b" (deleted)"))
     return {int(line.split()[4]) for line in deleted if scratch.name.encode() in line}
+
+
+def free_bytes(folder: Path) -> int:
+    """0 if the disk has room for no further file."""
+    if sys.platform != "win32" and (disk := os.statvfs(folder)).f_files and not disk.f_favail:
+        return 0
+    return shutil.disk_usage(folder).free

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from grader.sandbox.protocol.values import MOST_GENERATORS, WireError
 
 Text = Annotated[str, Meta(max_length=10_000)]
+Names = Annotated[list[Text], Meta(max_length=1000)]
 
 
 class Message(Struct, array_like=True, tag=True):
@@ -53,16 +54,28 @@ class Run(Message):
     code: bytes
     draw: bool  # whether figures shown meanwhile are wanted
     ends_cell: bool
+    is_leftover_stub: bool = False
+    is_import: bool = False
 
 
 class Begin(Message):
-    """What to know before the first statement runs."""
+    """What to know before the first statement runs. Paths are from the scratch folder."""
 
-    module: str
-    file: str
-    is_notebook: bool
-    tasks: list[str]
-    sources: dict[str, str]
+    module: str = "__main__"
+    file: str = "main.py"
+    working_folder: str = ""
+    tasks: list[str] = []
+    sources: dict[str, str] = {}
+    is_notebook: bool = False
+    calls_ipython: bool = False
+    helpers_raise: bool = False  # as in plain Python, a helper module's error ends its import
+    libraries_first: bool = False  # a library beats a submitted file of the same name
+
+
+class Finish(Message):
+    """The top-level code has run. Give these names back to their functions or builtins."""
+
+    restored: list[str]
 
 
 class Serve(Message):
@@ -79,15 +92,20 @@ class Reply(Message):
     changed: tuple[int, Text] | None = None  # the first call to change an argument, and which
     forbidden: Text = ""
     printed: Text = ""
-    helpers: Annotated[list[Text], Meta(max_length=100)] = []  # those that were called
+    helpers: Names = []  # those that were called
     threads: int = 0
+    # To `Run`, the tasks that it bound. To `Finish`, the names that lost their function or builtin.
+    bound: Names = []
+    passed_over: Annotated[list[Raised], Meta(max_length=20)] = []  # in helper modules
+    replaces_a_library: bool = False
+    failed_imports: Names = []  # libraries that the student's code could not import
 
 
 class Flood(Message):
     """The running code has printed far more than anyone will read."""
 
 
-Request = Ask | Run | Begin | Serve
+Request = Ask | Run | Begin | Finish | Serve
 _from_student: msgspec.msgpack.Decoder[Ask | Reply | Flood]
 _from_student = msgspec.msgpack.Decoder(Ask | Reply | Flood)
 _from_judge: msgspec.msgpack.Decoder[Request | Reply] = msgspec.msgpack.Decoder(Request | Reply)

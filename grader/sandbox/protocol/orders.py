@@ -4,7 +4,16 @@ from msgspec import Struct
 
 # The parent imports only from this list, because it is not confined and a name runs code.
 PRELOADABLE = frozenset(
-    {"pandas", "seaborn", "matplotlib", "matplotlib.pyplot", "matplotlib.colors", "IPython.display"}
+    {
+        "pandas",
+        "seaborn",
+        "matplotlib",
+        "matplotlib.pyplot",
+        "matplotlib.colors",
+        "tqdm",
+        "tqdm.auto",
+    }
+    | {"IPython", "IPython.display", "multiprocessing", "concurrent.futures", "asyncio", "joblib"}
     | {"numpy", "scipy", "sklearn"}
     | {"statistics", "collections", "dataclasses", "fractions", "heapq"}
     | {f"scipy.{part}" for part in ("linalg", "optimize", "sparse", "spatial", "special", "stats")}
@@ -21,6 +30,12 @@ PRELOADABLE = frozenset(
 # Each student's process would otherwise import these again, at its first call of the library.
 IMPORTED_ON_FIRST_USE = {
     "numpy": ("numpy.ma",),
+    "IPython": (
+        "IPython.core.interactiveshell",
+        "IPython.core.magics",
+        "IPython.core.completerlib",
+    ),
+    "multiprocessing": ("multiprocessing.pool", "multiprocessing.queues"),
     "matplotlib.pyplot": ("matplotlib.backends.backend_agg", "PIL.PngImagePlugin"),
     "sklearn.datasets": ("sklearn.datasets.data", "sklearn.datasets.descr", "importlib.readers"),
 }
@@ -30,7 +45,9 @@ class ParentSettings(Struct, frozen=True):
     """Fixed for the life of a parent."""
 
     scratch_root: str
-    forbidden: tuple[str, ...]
+    forbidden: tuple[str, ...]  # whole packages
+    forbidden_calls: tuple[str, ...]  # modules, functions and builtins
+    required: tuple[str, ...]  # modules that the course promises, which may be preloaded too
     libraries: tuple[str, ...]  # folders that student code may read, beside the import path
     private: tuple[str, ...]  # what it may not, even if it lies inside those
 

@@ -60,15 +60,8 @@ def gather(student: str, nodes: Iterable[Node], exercise: Exercise) -> Submissio
 
 def holds_work(submission: Submission, exercise: Exercise) -> bool:
     """Whether there is more than a stub to grade, written in place or imported."""
-    return any(
-        document.worked_on(exercise.tasks)
-        or (
-            is_named_for(document.path, exercise.name)
-            and document.definitions.keys().isdisjoint(exercise.tasks)
-            and document.imports
-        )
-        for document in choose(submission, exercise).documents
-    )
+    documents, tasks = choose(submission, exercise).documents, exercise.tasks
+    return any(document.worked_on(tasks) or document.may_supply(tasks) for document in documents)
 
 
 class _Walk:

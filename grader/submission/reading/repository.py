@@ -39,4 +39,6 @@ def paths_for(exercise: Exercise, paths: Collection[str]) -> list[str]:
             for path in paths
             if path.startswith(root + own) or "/" not in path.removeprefix(root)
         ]
+    if f"{root}grader/result.py" in paths:  # the handout's copy of the grader
+        foreign += (f"{root}grader/", f"{root}templates/")
     return [p for p in paths if not p.startswith(foreign) or is_named_for(p, exercise.name)]

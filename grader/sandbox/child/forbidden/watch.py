@@ -4,6 +4,7 @@
 does. Compiled functions start no frame, so `compiled` wraps them.
 """
 
+import builtins
 import os
 import sys
 from collections.abc import Collection, Iterator
@@ -14,6 +15,7 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from grader.sandbox.child.forbidden.compiled import Wrapper
+from grader.sandbox.child.forbidden.own_calls import OwnCalls
 from grader.sandbox.child.forbidden.prologue import Prologues, replace_code
 
 # These run unasked or compute nothing: lazy submodules, data containers, finalisers, a question
@@ -37,7 +39,9 @@ class ForbiddenCall(BaseException):
 class ForbiddenWatch:
     """Armed inside `with`. `tripped` then names the first forbidden function that was called."""
 
-    def __init__(self, libraries: Collection[str]) -> None:
+    def __init__(self, libraries: Collection[str] = (), calls: Collection[str] = ()) -> None:
+        self._calls = calls
+        self.own_calls = OwnCalls((), self.trip)
         self.libraries = frozenset(libraries)
         self.tripped = ""
         self._armed = 0
@@ -56,6 +60,12 @@ class ForbiddenWatch:
             self._adjust(undo, ExtensionFileLoader, "create_module")
             self._adjust(undo, ExtensionFileLoader, "exec_module")
             self._report_starts(undo)
+            self.own_calls = OwnCalls(
+                self._calls, lambda name: self.trip(name) if self._armed else None
+            )
+            for name, watcher in self.own_calls.builtins().items():
+                setattr(builtins, name, watcher)
+                undo.callback(delattr, builtins, name)
             yield
 
     def _report_starts(self, undo: ExitStack) -> None:

@@ -1,0 +1,58 @@
+"""The files that a submission finds around it: all of its own, and the exercise's data."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+
+from grader.course import Exercise
+from grader.sandbox.protocol.messages import Begin
+from grader.submission.files import Submission
+from grader.submission.program import Program, Repair
+
+_IMPORT = re.compile(rb"^[ \t]*(?:from|import) ([\w.]+)", re.MULTILINE)
+
+
+@dataclass
+class Workspace:
+    exercise: Exercise
+    program: Program
+    submission: Submission
+    data: dict[str, bytes]  # by path from the graded file's folder
+
+    def __post_init__(self) -> None:
+        self.path = self.submission.folder + self.program.document.path
+        self.is_nested = "/" in self.path
+        repairs = self.program.mode.repairs
+        self.home = "" if Repair.TOP_FOLDER in repairs else posixpath.dirname(self.path)
+        own = self.submission.everything()
+        given = {posixpath.join(self.home, name): data for name, data in self.data.items()}
+        self.files = own | given if Repair.COURSE_FILES in repairs else given | own
+        # The course's files of which the submission has another version.
+        self.outdated = [name for name, data in given.items() if own.get(name, data) != data]
+
+    def begin(self) -> Begin:
+        document, mode, name = self.program.document, self.program.mode, self.exercise.name
+        beside = posixpath.join(posixpath.dirname(self.path), f"{name}.py")
+        module = "submission" if beside != self.path and beside in self.files else name
+        return Begin(
+            module="__main__" if mode.in_full or document.is_notebook else module,
+            file=self.path,
+            working_folder=self.home,
+            tasks=list(self.exercise.tasks),
+            sources={file: cell.source for file, cell in self.program.cells.items()},
+            is_notebook=document.is_notebook,
+            calls_ipython=document.calls_ipython,
+            helpers_raise=mode.helpers_raise,
+            libraries_first=Repair.LIBRARIES in mode.repairs,
+        )
+
+    def helpers(self) -> list[str]:
+        """The paths of the modules that the program's imports may reach, here or in a package."""
+        parts = {part for name in self.program.imports() for part in name.split(".")}
+        modules = (path for path in self.files if path.endswith(".py") and path != self.path)
+        return [path for path in modules if parts & set(path.removesuffix(".py").split("/"))]
+
+    def imports(self) -> set[str]:
+        """With those of its helper modules, so that no time limit has to cover a slow import."""
+        found = (name for path in self.helpers() for name in _IMPORT.findall(self.files[path]))
+        return self.program.imports() | {name.decode() for name in found}

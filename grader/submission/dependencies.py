@@ -1,0 +1,93 @@
+"""Guesses, from names alone, which top-level statements the tasks depend on.
+
+Code can always change things in ways that no name shows. So a guess may save time, but when marks
+are missing, whatever was left out on its word is run after all.
+"""
+
+import ast
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from grader.submission.document import Statement
+from grader.submission.names import root_of
+from grader.submission.syntax import bound_name
+
+_SLOW = (ast.Call, ast.For, ast.While, ast.comprehension)
+# With these, a statement can change anything without naming it.
+_FAR_REACHING = {"sys", "os", "get_ipython", "globals", "vars", "locals", "exec", "setattr", "open"}
+_CHANGEABLE = (ast.List, ast.Dict, ast.Set, ast.Call)
+
+
+class Dependencies:
+    """`names` are those that the tasks may read, and `needed` the statements that may set them."""
+
+    def __init__(self, statements: Sequence[Statement], tasks: Collection[str]) -> None:
+        self._statements = statements
+        self._bound = [s.usage.binds | s.usage.binds_later for s in statements]
+        self._defined = {bound_name(s.node) for s in statements if s.is_definition}
+        self._is_complete = self._defined >= set(tasks)  # a variable's checks may read any other
+        self.imported = {name for s in statements if s.is_import for name in s.usage.binds}
+        self.names, self.needed = set(tasks), set[int]()
+        self._shared = set(_FAR_REACHING)  # merely to name one of these may be to change it
+        stateful = {bound_name(s.node) for s in statements if s.is_definition and _has_state(s)}
+        variables = set().union(*self._bound) - (self._defined - stateful) - self.imported
+        size = 0
+        while size != (size := len(self.names) + len(self._shared) + len(self.needed)):
+            self._shared |= self.names & variables
+            for index, statement in enumerate(statements):
+                self._follow(index, statement)
+
+    def _follow(self, index: int, statement: Statement) -> None:
+        usage, bound = statement.usage, self._bound[index]
+        names = usage.names | bound
+        if statement.is_definition:
+            name = str(bound_name(statement.node))
+            if name in self.names or getattr(statement.node, "decorator_list", None):
+                self.names |= names
+            reaches = bound if name in self.names else names
+            if (reaches - {name}) & self._shared or _parts_set_by(statement) & self.names:
+                self._shared.add(name)
+        elif usage.has_star or (bound | usage.stores) & self.names or names & self._shared:
+            self.needed.add(index)
+            self.names |= names
+
+    def matters(self, index: int) -> bool:
+        statement = self._statements[index]
+        is_needed = bound_name(statement.node) in self.names or index in self.needed
+        return is_needed or not self._is_complete
+
+    @cached_property
+    def demos(self) -> set[int]:
+        """The positions of statements that might be slow, and on which no task depends."""
+        found = set()
+        for index, statement in enumerate(self._statements):
+            if not (self.matters(index) or statement.is_definition):
+                kinds = {type(part) for part in ast.walk(statement.node)}
+                found |= {index} if kinds & set(_SLOW) and ast.alias not in kinds else set()
+        return found
+
+
+def _parts_set_by(statement: Statement) -> set[str]:
+    """The global names in `name.part = ...` and `name[key] = ...`, within its functions too."""
+    parts = ast.walk(statement.node)
+    targets = (p for p in parts if isinstance(p, ast.Attribute | ast.Subscript))
+    roots = {root_of(target) for target in targets if isinstance(target.ctx, ast.Store)}
+    return statement.usage.names & roots
+
+
+def _has_state(definition: Statement) -> bool:
+    """A class's own variables, and a default such as `cache={}`, outlast a call."""
+    node = definition.node
+    if isinstance(node, ast.ClassDef):
+        return any(isinstance(member, ast.Assign | ast.AnnAssign) for member in node.body)
+    assert isinstance(node, ast.FunctionDef)
+    return any(isinstance(part, _CHANGEABLE) for part in ast.walk(node.args))
+
+
+def only_called(statements: Sequence[Statement], names: Collection[str]) -> set[str]:
+    """Those of these names that the definitions use, and only ever by calling them."""
+    definitions = [statement for statement in statements if statement.is_definition]
+    parts = (part for statement in definitions for part in ast.walk(statement.node))
+    callees = {part.func for part in parts if isinstance(part, ast.Call)}
+    uses = [name for s in definitions for name in s.usage.later if name.id in names]
+    return {name.id for name in uses} - {name.id for name in uses if name not in callees}
