@@ -41,44 +41,58 @@ class Mistake:
     message: str
     implementation: Any
     line: int = 1
-    variants: tuple[Any, ...] = ()  # other implementations of it, for the same task
+    others: tuple["Mistake", ...] = ()  # the further versions that its declaration gave
 
     def versions(self) -> list["Mistake"]:
-        return [
-            replace(self, implementation=each, variants=())
-            for each in (self.implementation, *self.variants)
-        ]
+        return [replace(self, others=()), *self.others]
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.implementation(*args, **kwargs)
 
 
 def mistake(
-    task: str, *, like: Mistake | None = None, variants: Mapping[str, Iterable[Any]] | None = None
+    task: str,
+    *,
+    like: Mistake | str | None = None,
+    variants: Mapping[str, Iterable[Any]] | None = None,
 ) -> Callable[[Any], Mistake]:
     """Declares a wrong version of `task`. Its name is the id, its docstring the message.
 
     `like` adds another behaviour, or another task, to a mistake that is already declared.
     `variants` lists values for a function's keyword arguments, or for a class's attributes. Each
-    combination of them is one version of the mistake.
+    combination of them is one version of the mistake. A mistake among the values stands for all
+    of its own versions. If `like` is the name of a list of mistakes in `variants`, each version
+    has the id and message of the one that it was given.
     """
     line = _declared_at(task, "mistake")
-    choices = {name: list(values) for name, values in (variants or {}).items()}
+    choices = {name: _spread(values) for name, values in (variants or {}).items()}
     if not all(choices.values()):
         raise ValueError("each name in `variants` needs at least one value")
+    if isinstance(like, str) and {type(value) for value in choices.get(like, [])} != {Mistake}:
+        raise ValueError(f"like={like!r} must name a list of mistakes in `variants`")
+
+    def version(wrong: Any, values: dict[str, Any]) -> Mistake:
+        original = values[like] if isinstance(like, str) else like
+        words, message = _wording(wrong) if original is None else (original.id, original.message)
+        return Mistake(task, words, message, _variant(wrong, values), line)
 
     def declare(wrong: Any) -> Mistake:
-        words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", wrong.__name__).lower()
-        message = " ".join(inspect.cleandoc(wrong.__doc__ or "").split())
-        if like is not None:
-            words, message = like.id, like.message
-        if not message:
-            raise ValueError(f"the mistake {wrong.__name__} needs a docstring")
         combinations = (dict(zip(choices, c, strict=True)) for c in product(*choices.values()))
-        first, *rest = (_variant(wrong, values) for values in combinations)
-        return Mistake(task, words, message, first, line, tuple(rest))
+        first, *others = (version(wrong, values) for values in combinations)
+        return replace(first, others=tuple(others))
 
     return declare
+
+
+def _spread(values: Iterable[Any]) -> list[Any]:
+    return [each for v in values for each in (v.versions() if isinstance(v, Mistake) else [v])]
+
+
+def _wording(wrong: Any) -> tuple[str, str]:
+    message = " ".join(inspect.cleandoc(wrong.__doc__ or "").split())
+    if not message:
+        raise ValueError(f"the mistake {wrong.__name__} needs a docstring")
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", wrong.__name__).lower(), message
 
 
 def _variant(wrong: Any, values: dict[str, Any]) -> Any:

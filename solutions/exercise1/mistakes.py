@@ -82,16 +82,11 @@ def rows_standardized(X_train, X_test):
     return tuple(((X.T - X.mean(axis=1)) / X.std(axis=1)).T for X in (X_train, X_test))
 
 
-@mistake("standardize")
-def min_max_scaling(X_train, X_test):
+@mistake("standardize", variants={"centre": [np.min, np.mean]})
+def min_max_scaling(X_train, X_test, centre):
     """You scale by each column's range. Standardising subtracts the mean and divides by the
     standard deviation."""
-    return _scaled(X_train, X_test, centre=np.min, spread=np.ptp)
-
-
-@mistake("standardize", like=min_max_scaling)
-def mean_over_range(X_train, X_test):
-    return _scaled(X_train, X_test, spread=np.ptp)
+    return _scaled(X_train, X_test, centre, spread=np.ptp)
 
 
 @mistake("standardize")
@@ -296,21 +291,11 @@ def wrong_default(A, B, p=1):
     return reference.minkowski_distances(A, B, p)
 
 
-@mistake("minkowski_distances")
-def features_left_out(A, B, p=2):
+@mistake("minkowski_distances", variants={"kept": [np.s_[:2], np.s_[:4], np.s_[:-1]]})
+def features_left_out(A, B, p=2, *, kept):
     """The distance leaves out some of the features. Every column counts, however many there are,
     and none of them holds the label."""
-    return reference.minkowski_distances(A[:, :2], B[:, :2], p)
-
-
-@mistake("minkowski_distances", like=features_left_out)
-def four_features(A, B, p=2):
-    return reference.minkowski_distances(A[:, :4], B[:, :4], p)
-
-
-@mistake("minkowski_distances", like=features_left_out)
-def all_but_the_last_feature(A, B, p=2):
-    return reference.minkowski_distances(A[:, :-1], B[:, :-1], p)
+    return reference.minkowski_distances(A[:, kept], B[:, kept], p)
 
 
 @mistake("minkowski_distances", like=features_left_out)
@@ -385,23 +370,21 @@ class _Steps(reference.KNNClassifier):
         return np.array([self.decide(distances) for distances in self.distances(X)])
 
 
-def _inline(wrong_distances):
-    """The same slip, made in a classifier that works out its own distances."""
-    steps = {"measure": staticmethod(wrong_distances)}
-    classifier = type(f"inline_{wrong_distances.implementation.__name__}", (_Steps,), steps)
-    return mistake("KNNClassifier", like=wrong_distances)(classifier)
+DISTANCE_SLIPS = [
+    no_absolute_value,
+    summed_before_the_power,
+    p_ignored,
+    manhattan_or_euclidean,
+    always_manhattan,
+    features_left_out,
+    features_truncated,
+    nan_for_equal_rows,
+]
 
 
-inline_no_absolute_value = _inline(no_absolute_value)
-inline_summed_before_the_power = _inline(summed_before_the_power)
-inline_p_ignored = _inline(p_ignored)
-inline_manhattan_or_euclidean = _inline(manhattan_or_euclidean)
-inline_always_manhattan = _inline(always_manhattan)
-inline_two_features = _inline(features_left_out)
-inline_four_features = _inline(four_features)
-inline_all_but_the_last_feature = _inline(all_but_the_last_feature)
-inline_features_truncated = _inline(features_truncated)
-inline_nan_for_equal_rows = _inline(nan_for_equal_rows)
+@mistake("KNNClassifier", like="measure", variants={"measure": DISTANCE_SLIPS})
+class OwnDistances(_Steps):
+    """The same slips, made in a classifier that works out its own distances."""
 
 
 @mistake("KNNClassifier", like=no_absolute_value)
@@ -442,19 +425,13 @@ class OnlyTheKth(_Steps):
         return labels[-1]
 
 
-@mistake("KNNClassifier")
+@mistake("KNNClassifier", variants={"voters": [3, 5]})
 class FixedK(_Steps):
     """The number of rows that vote does not follow k: it is fixed, or has a limit. Use the k that
     the classifier was given."""
 
     def nearest(self, distances):
-        return np.argsort(distances)[:3]
-
-
-@mistake("KNNClassifier", like=FixedK)
-class FixedAtFive(_Steps):
-    def nearest(self, distances):
-        return np.argsort(distances)[:5]
+        return np.argsort(distances)[: self.voters]
 
 
 @mistake("KNNClassifier")
@@ -601,25 +578,13 @@ class SmallestLabel(_Steps):
         return min(labels.tolist())
 
 
-@mistake("KNNClassifier")
+@mistake("KNNClassifier", variants={"convert": [round, float, int]})
 class LabelsAveraged(_Steps):
     """You take an average of the neighbours' labels. Labels are names, not amounts: votes for 0 and
     2 are not votes for 1. Count each label."""
 
     def vote(self, labels):
-        return round(labels.mean())
-
-
-@mistake("KNNClassifier", like=LabelsAveraged)
-class MeanLabel(_Steps):
-    def vote(self, labels):
-        return labels.mean()
-
-
-@mistake("KNNClassifier", like=LabelsAveraged)
-class TruncatedMeanLabel(_Steps):
-    def vote(self, labels):
-        return int(labels.mean())
+        return self.convert(labels.mean())
 
 
 @mistake("KNNClassifier", like=LabelsAveraged)

@@ -120,16 +120,11 @@ def columns_fitted_separately(X, y):
     return w, np.mean(y - X @ w)
 
 
-@mistake("polynomial_features")
-def powers_from_zero(x, degree):
+@mistake("polynomial_features", variants={"extra": [1, 0]})
+def powers_from_zero(x, degree, extra):
     """Your powers start at 0, which gives a column of ones. They run from 1 up to and including
     the degree."""
-    return np.vander(x, degree + 1, increasing=True)
-
-
-@mistake("polynomial_features", like=powers_from_zero)
-def powers_shifted_down(x, degree):
-    return np.vander(x, degree, increasing=True)
+    return np.vander(x, degree + extra, increasing=True)
 
 
 @mistake("polynomial_features")
@@ -144,14 +139,9 @@ def powers_falling(x, degree):
     return reference.polynomial_features(x, degree)[:, ::-1]
 
 
-@mistake("polynomial_features", like=powers_falling)
-def powers_falling_to_zero(x, degree):
-    return np.vander(x, degree + 1)
-
-
-@mistake("polynomial_features", like=powers_falling)
-def plain_vandermonde(x, degree):
-    return np.vander(x, degree)
+@mistake("polynomial_features", like=powers_falling, variants={"extra": [1, 0]})
+def powers_falling_to_zero(x, degree, extra):
+    return np.vander(x, degree + extra)
 
 
 def _descent(name, move=None, done=None, steps=None, begin=np.copy):

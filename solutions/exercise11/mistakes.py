@@ -22,21 +22,11 @@ def root_missing(w, p):
     return np.sum(w**2) if p == 2 else reference.lp_norm(w, p)
 
 
-@mistake("lp_norm")
-def wrong_entries_counted(w, p):
+@mistake("lp_norm", variants={"count": [len, lambda w: np.sum(w > 0), lambda w: np.sum(w == 0)]})
+def wrong_entries_counted(w, p, count):
     """Your L0 norm counts the wrong entries. Every positive or negative entry counts, and no zero
     does. Beware that 0 to the power 0 is 1."""
-    return len(w) if p == 0 else reference.lp_norm(w, p)
-
-
-@mistake("lp_norm", like=wrong_entries_counted)
-def positive_entries_counted(w, p):
-    return np.sum(w > 0) if p == 0 else reference.lp_norm(w, p)
-
-
-@mistake("lp_norm", like=wrong_entries_counted)
-def zeros_counted(w, p):
-    return np.sum(w == 0) if p == 0 else reference.lp_norm(w, p)
+    return count(w) if p == 0 else reference.lp_norm(w, p)
 
 
 def _error(X, y, w, b):
@@ -256,21 +246,18 @@ def hard_threshold(X, y, lam):
     return _sweep(X, y, lam, lambda z, t, size: z / size if abs(z) > t else 0)
 
 
-@mistake("lasso")
-def negative_weights_mishandled(X, y, lam):
+ONE_SIDED = [
+    lambda z, t, size: max(z - t, 0) / size,  # negative weights become 0
+    lambda z, t, size: abs(_soft(z, t)) / size,  # they lose their sign
+    lambda z, t, size: (z - t) / size if abs(z) > t else 0,  # they grow
+]
+
+
+@mistake("lasso", variants={"update": ONE_SIDED})
+def negative_weights_mishandled(X, y, lam, update):
     """Weights that should be negative come out wrong. The soft threshold is symmetric: a value
     below -t keeps its sign, and moves up by t."""
-    return _sweep(X, y, lam, lambda z, t, size: max(z - t, 0) / size)
-
-
-@mistake("lasso", like=negative_weights_mishandled)
-def sign_lost(X, y, lam):
-    return _sweep(X, y, lam, lambda z, t, size: abs(_soft(z, t)) / size)
-
-
-@mistake("lasso", like=negative_weights_mishandled)
-def negative_weights_grow(X, y, lam):
-    return _sweep(X, y, lam, lambda z, t, size: (z - t) / size if abs(z) > t else 0)
+    return _sweep(X, y, lam, update)
 
 
 @mistake("lasso")
@@ -293,21 +280,13 @@ def rows_ignored(prior, scale, sigma, n):
     return reference.prior_strength(prior, scale, sigma, 1)
 
 
-@mistake("prior_strength")
-def factor_of_two(prior, scale, sigma, n):
+@mistake(
+    "prior_strength", variants={"factors": [{"laplace": 0.5}, {"gaussian": 2}, {"gaussian": 0.5}]}
+)
+def factor_of_two(prior, scale, sigma, n, factors):
     """Your lam is out by a factor of 2 for one prior. The noise brings a 2 for both; it cancels
     against the 2 in the Gaussian density, and the Laplace density has none."""
-    return reference.prior_strength(prior, scale, sigma, n) / (2 if prior == "laplace" else 1)
-
-
-@mistake("prior_strength", like=factor_of_two)
-def gaussian_doubled(prior, scale, sigma, n):
-    return 2 * factor_of_two(prior, scale, sigma, n)
-
-
-@mistake("prior_strength", like=factor_of_two)
-def gaussian_halved(prior, scale, sigma, n):
-    return reference.prior_strength(prior, scale, sigma, n) / (2 if prior == "gaussian" else 1)
+    return reference.prior_strength(prior, scale, sigma, n) * factors.get(prior, 1)
 
 
 @mistake("prior_strength")
@@ -317,11 +296,8 @@ def wrong_power(prior, scale, sigma, n):
     return reference.prior_strength(prior, scale, np.sqrt(sigma), n)
 
 
-@mistake("prior_strength", like=wrong_power)
-def gaussian_scale_not_squared(prior, scale, sigma, n):
-    return reference.prior_strength(prior, scale ** (0.5 if prior == "gaussian" else 1), sigma, n)
-
-
-@mistake("prior_strength", like=wrong_power)
-def laplace_scale_squared(prior, scale, sigma, n):
-    return reference.prior_strength(prior, scale ** (2 if prior == "laplace" else 1), sigma, n)
+@mistake(
+    "prior_strength", like=wrong_power, variants={"powers": [{"gaussian": 0.5}, {"laplace": 2}]}
+)
+def wrong_power_of_scale(prior, scale, sigma, n, powers):
+    return reference.prior_strength(prior, scale ** powers.get(prior, 1), sigma, n)

@@ -129,15 +129,10 @@ def labels_used_as_signs(X, y, w, b):
     return np.mean(np.logaddexp(0, -y * (X @ w + b)))
 
 
-@mistake("log_loss")
-def logarithm_in_another_base(X, y, w, b):
+@mistake("log_loss", variants={"base": [2, 10]})
+def logarithm_in_another_base(X, y, w, b, base):
     """Your logarithm has base 2 or 10. The log loss uses the natural logarithm."""
-    return reference.log_loss(X, y, w, b) / np.log(2)
-
-
-@mistake("log_loss", like=logarithm_in_another_base)
-def logarithm_in_base_ten(X, y, w, b):
-    return reference.log_loss(X, y, w, b) / np.log(10)
+    return reference.log_loss(X, y, w, b) / np.log(base)
 
 
 @mistake("log_loss")
@@ -221,34 +216,22 @@ class PenaltyHalved(_Exact):
         return self.lam / 2, 0
 
 
-@mistake("LogisticClassifier")
+@mistake("LogisticClassifier", variants={"times": [1, 2]})
 class PenaltyDividedByRows(_Exact):
     """Your penalty weakens with the number of rows: either it is divided by n, or the log loss is
     summed. J is the mean log loss plus the whole penalty."""
 
     def _prices(self, n):
-        return self.lam / n, 0
+        return self.lam / (self.times * n), 0
 
 
-@mistake("LogisticClassifier", like=PenaltyDividedByRows)
-class PenaltyDividedByTwiceTheRows(_Exact):
-    def _prices(self, n):
-        return self.lam / (2 * n), 0
-
-
-@mistake("LogisticClassifier")
+@mistake("LogisticClassifier", variants={"fixed": [1e-6, 0.1]})
 class LamIgnored(_Exact):
     """Your fit does not depend on lam: it has no penalty, or a fixed one. Add the derivative of the
     given penalty to that of the log loss."""
 
     def _prices(self, n):
-        return 1e-6, 0
-
-
-@mistake("LogisticClassifier", like=LamIgnored)
-class DefaultLamAlways(_Exact):
-    def _prices(self, n):
-        return 0.1, 0
+        return self.fixed, 0
 
 
 @mistake("LogisticClassifier")

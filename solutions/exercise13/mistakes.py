@@ -46,28 +46,18 @@ def absolute_margin(X, y, w, b):
     return abs(reference.margin(X, y, w, b))
 
 
-@mistake("margin")
-def not_the_worst_row(X, y, w, b):
+@mistake("margin", variants={"summary": [np.mean, np.max]})
+def not_the_worst_row(X, y, w, b, summary):
     """Your distances are right, but you return their mean or the largest. A street is only as wide
     as its worst-placed row allows."""
-    return products(X, y, w, b).mean() / np.linalg.norm(w)
+    return summary(products(X, y, w, b)) / np.linalg.norm(w)
 
 
-@mistake("margin", like=not_the_worst_row)
-def best_row(X, y, w, b):
-    return products(X, y, w, b).max() / np.linalg.norm(w)
-
-
-@mistake("margin")
-def data_ignored(X, y, w, b):
+@mistake("margin", variants={"width": [1, 2]})
+def data_ignored(X, y, w, b, width):
     """Your margin depends on `w` alone. That shortcut holds only when the nearest rows lie exactly
     on the street's edges. Measure the distance to the rows that you are given."""
-    return 1 / np.linalg.norm(w)
-
-
-@mistake("margin", like=data_ignored)
-def street_width(X, y, w, b):
-    return 2 / np.linalg.norm(w)
+    return width / np.linalg.norm(w)
 
 
 @mistake("margin")
@@ -165,31 +155,18 @@ def without_intercept(X, y, C):
     return np.array(alphas) @ rows
 
 
-@mistake("LinearSVM")
+@mistake(
+    "LinearSVM",
+    variants={
+        "price": [lambda C, n: C / n, lambda C, n: C / 2, lambda C, n: 1.0, lambda C, n: 1 / C]
+    },
+)
 class WrongBalance(Variant):
     """You minimise J for a different C from the one given. Look for a mean where J has a sum, a
     lost factor of 1/2, or a C that is fixed or that multiplies the penalty on `w`."""
 
     def line(self, X, y):
-        return solve(X, y, self.C / len(y))
-
-
-@mistake("LinearSVM", like=WrongBalance)
-class HalfLeftOut(Variant):
-    def line(self, X, y):
-        return solve(X, y, self.C / 2)
-
-
-@mistake("LinearSVM", like=WrongBalance)
-class FixedC(Variant):
-    def line(self, X, y):
-        return solve(X, y, 1.0)
-
-
-@mistake("LinearSVM", like=WrongBalance)
-class InverseC(Variant):
-    def line(self, X, y):
-        return solve(X, y, 1 / self.C)
+        return solve(X, y, self.price(self.C, len(y)))
 
 
 @mistake("LinearSVM")
@@ -303,31 +280,21 @@ def street_only(X, y, w, b, tol=0.001):
     return np.flatnonzero(np.abs(X @ w + b) <= 1 + tol)
 
 
-@mistake("support_vectors")
-def wrong_slack(X, y, w, b, tol=0.001):
+@mistake("support_vectors", variants={"factor": [0, -1]})
+def wrong_slack(X, y, w, b, tol=0.001, *, factor):
     """You are wrong only about rows at or very near an edge. The limit is 1 plus the `tol` that you
     are given, and a row exactly at the limit counts."""
-    return reference.support_vectors(X, y, w, b, 0)
+    return reference.support_vectors(X, y, w, b, factor * tol)
 
 
-@mistake("support_vectors", like=wrong_slack)
-def edges_left_out(X, y, w, b, tol=0.001):
-    return np.flatnonzero(products(X, y, w, b) < 1)
-
-
-@mistake("support_vectors", like=wrong_slack)
-def slack_subtracted(X, y, w, b, tol=0.001):
-    return reference.support_vectors(X, y, w, b, -tol)
+@mistake("support_vectors", like=wrong_slack, variants={"factor": [0, 1]})
+def limit_left_out(X, y, w, b, tol=0.001, *, factor):
+    return np.flatnonzero(products(X, y, w, b) < 1 + factor * tol)
 
 
 @mistake("support_vectors", like=wrong_slack)
 def fixed_slack(X, y, w, b, tol=0.001):
     return reference.support_vectors(X, y, w, b)
-
-
-@mistake("support_vectors", like=wrong_slack)
-def limit_left_out(X, y, w, b, tol=0.001):
-    return np.flatnonzero(products(X, y, w, b) < 1 + tol)
 
 
 @mistake("support_vectors")

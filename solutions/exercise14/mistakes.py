@@ -149,16 +149,11 @@ def regression_stops_without_gain(X, y, max_depth):
     return grow(X, y, max_depth, choose, np.mean)
 
 
-@mistake("tree_predict")
-def values_cut_short(tree, X):
+@mistake("tree_predict", variants={"dtype": [int, float]})
+def values_cut_short(tree, X, dtype):
     """Your rows reach the right leaves, but some kinds of value do not survive. An array made in
     advance has a type, which can cut off fractions and long words, or refuse words altogether."""
-    return tree_predict(tree, X).astype(int)
-
-
-@mistake("tree_predict", like=values_cut_short)
-def array_of_floats(tree, X):
-    return tree_predict(tree, X).astype(float)
+    return tree_predict(tree, X).astype(dtype)
 
 
 @mistake("tree_predict", like=values_cut_short)
@@ -176,31 +171,20 @@ def zero_is_no_leaf(tree, X):
     return values
 
 
-@mistake("grow_tree")
-def depth_miscounted(X, y, max_depth=None, min_leaf=1):
+WRONG_LIMITS = [
+    lambda depth: None if depth is None else depth + 1,
+    lambda depth: depth and depth - 1,
+    lambda depth: depth or None,  # 0 is taken for no limit
+    lambda depth: depth or 0,  # no limit is taken for 0
+    lambda depth: 0 if depth == 0 else None,  # the depth is never counted
+]
+
+
+@mistake("grow_tree", variants={"limit": WRONG_LIMITS})
+def depth_miscounted(X, y, max_depth=None, min_leaf=1, *, limit):
     """Your tree does not stop at `max_depth`. The root is at depth 0 and each child is one deeper,
     so a limit of 1 allows one split and a limit of 0 allows none. `None` is no limit."""
-    return reference.grow_tree(X, y, None if max_depth is None else max_depth + 1, min_leaf)
-
-
-@mistake("grow_tree", like=depth_miscounted)
-def one_level_short(X, y, max_depth=None, min_leaf=1):
-    return reference.grow_tree(X, y, max_depth and max_depth - 1, min_leaf)
-
-
-@mistake("grow_tree", like=depth_miscounted)
-def zero_as_no_limit(X, y, max_depth=None, min_leaf=1):
-    return reference.grow_tree(X, y, max_depth or None, min_leaf)
-
-
-@mistake("grow_tree", like=depth_miscounted)
-def no_limit_as_zero(X, y, max_depth=None, min_leaf=1):
-    return reference.grow_tree(X, y, max_depth or 0, min_leaf)
-
-
-@mistake("grow_tree", like=depth_miscounted)
-def depth_never_counted(X, y, max_depth=None, min_leaf=1):
-    return reference.grow_tree(X, y, 0 if max_depth == 0 else None, min_leaf)
+    return reference.grow_tree(X, y, limit(max_depth), min_leaf)
 
 
 @mistake("grow_regression_tree", like=depth_miscounted)

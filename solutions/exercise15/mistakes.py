@@ -22,15 +22,10 @@ def both_transposed(X, W_x, W_h, b, h0=None):
     return rnn_forward(X, W_x.T, W_h.T, b, h0)
 
 
-@mistake("forward")
-def bias_not_added(layers, X):
+@mistake("forward", variants={"factor": [0, -1]})
+def bias_not_added(layers, X, factor):
     """Your units do not add their biases: you leave them out, or subtract them like thresholds."""
-    return forward([(W, 0 * b) for W, b in layers], X)
-
-
-@mistake("forward", like=bias_not_added)
-def bias_subtracted(layers, X):
-    return forward([(W, -b) for W, b in layers], X)
+    return forward([(W, factor * b) for W, b in layers], X)
 
 
 @mistake("conv2d", like=bias_not_added)
@@ -121,16 +116,11 @@ def times(factor, gradients):
     return [(factor * dW, factor * db) for dW, db in gradients]
 
 
-@mistake("backward")
-def wrong_average(layers, X, Y):
+@mistake("backward", variants={"power": [1, -1]})
+def wrong_average(layers, X, Y, power):
     """Your gradients, or just those of the biases, are divided by the wrong number. The loss is
     half the squared error, summed over the outputs and divided once by the number of rows."""
-    return times(len(X), backward(layers, X, Y))
-
-
-@mistake("backward", like=wrong_average)
-def averaged_twice(layers, X, Y):
-    return times(1 / len(X), backward(layers, X, Y))
+    return times(len(X) ** power, backward(layers, X, Y))
 
 
 @mistake("backward", like=wrong_average)
@@ -256,16 +246,11 @@ def kernel_flipped(image, kernels, biases, stride=1, padding=0):
     return conv2d(image, kernels[:, :, ::-1, ::-1], biases, stride, padding)
 
 
-@mistake("conv2d")
-def channels_not_summed(image, kernels, biases, stride=1, padding=0):
+@mistake("conv2d", variants={"kept": [np.s_[:1], np.s_[-1:]]})
+def channels_not_summed(image, kernels, biases, stride=1, padding=0, *, kept):
     """You are right for one channel, but not for several. Each output adds up the products from all
     the channels, and then the bias, once."""
-    return conv2d(image[-1:], kernels[:, -1:], biases, stride, padding)
-
-
-@mistake("conv2d", like=channels_not_summed)
-def first_channel_only(image, kernels, biases, stride=1, padding=0):
-    return conv2d(image[:1], kernels[:, :1], biases, stride, padding)
+    return conv2d(image[kept], kernels[:, kept], biases, stride, padding)
 
 
 @mistake("conv2d", like=channels_not_summed)

@@ -36,27 +36,15 @@ def always_add_one(sentences, tags, n_tags, n_words, alpha=1.0):
     return reference.estimate_hmm(sentences, tags, n_tags, n_words)
 
 
-def _with_totals(counts, alpha, widths):
-    pairs = zip(counts, widths, strict=True)
-    return tuple((c + alpha) / (c.sum(axis=-1, keepdims=True) + alpha * n) for c, n in pairs)
-
-
-@mistake("estimate_hmm")
-def smoothing_denominator(sentences, tags, n_tags, n_words, alpha=1.0):
+@mistake(
+    "estimate_hmm", variants={"width": [lambda n_tags: 0, lambda n_tags: 1, lambda n_tags: n_tags]}
+)
+def smoothing_denominator(sentences, tags, n_tags, n_words, alpha=1.0, *, width):
     """The numerators are right, but some rows do not sum to 1. A row's total grows by alpha for
     each of its entries: `n_tags` of them in `start` and `transition`, and `n_words` in
     `emission`."""
-    return _with_totals(_counts(sentences, tags, n_tags, n_words), alpha, [0] * 3)
-
-
-@mistake("estimate_hmm", like=smoothing_denominator)
-def alpha_added_once(sentences, tags, n_tags, n_words, alpha=1.0):
-    return _with_totals(_counts(sentences, tags, n_tags, n_words), alpha, [1] * 3)
-
-
-@mistake("estimate_hmm", like=smoothing_denominator)
-def tags_for_words(sentences, tags, n_tags, n_words, alpha=1.0):
-    return _with_totals(_counts(sentences, tags, n_tags, n_words), alpha, [n_tags] * 3)
+    counts, added = _counts(sentences, tags, n_tags, n_words), alpha * width(n_tags)
+    return tuple((c + alpha) / (c.sum(axis=-1, keepdims=True) + added) for c in counts)
 
 
 @mistake("estimate_hmm")
@@ -118,22 +106,13 @@ def start_counts_every_tag(sentences, tags, n_tags, n_words, alpha=1.0):
     return _shares(alpha, emission.sum(axis=1), transition, emission)
 
 
-@mistake("estimate_hmm")
-def end_word_left_out(sentences, tags, n_tags, n_words, alpha=1.0):
+@mistake("estimate_hmm", variants={"end": [-1, 0]})
+def end_word_left_out(sentences, tags, n_tags, n_words, alpha=1.0, *, end):
     """The first or the last word takes no part. There is one pair fewer than there are words, so a
     loop over the pairs misses a word, which needs handling by itself."""
-    return _without_emissions_at(-1, sentences, tags, n_tags, n_words, alpha)
-
-
-@mistake("estimate_hmm", like=end_word_left_out)
-def first_word_not_counted(sentences, tags, n_tags, n_words, alpha=1.0):
-    return _without_emissions_at(0, sentences, tags, n_tags, n_words, alpha)
-
-
-def _without_emissions_at(position, sentences, tags, n_tags, n_words, alpha):
     start, transition, emission = _counts(sentences, tags, n_tags, n_words)
     for words, tagging in zip(sentences, tags, strict=True):
-        emission[tagging[position], words[position]] -= 1
+        emission[tagging[end], words[end]] -= 1
     return _shares(alpha, start, transition, emission)
 
 
@@ -195,21 +174,16 @@ def underflow(*hmm):
     return np.log(np.exp(reference.forward(*hmm)))
 
 
-@mistake("forward")
-def best_path_only(*hmm):
+@mistake("forward", variants={"reduce": [np.max, np.logaddexp.reduce]})
+def best_path_only(*hmm, reduce):
     """You take a maximum where a sum belongs, and so leave out taggings. Every one of them adds to
     the total, not just the best."""
-    return _trellis(*_logs(*hmm), np.max)[-1].max()
+    return _trellis(*_logs(*hmm), reduce)[-1].max()
 
 
 @mistake("forward", like=best_path_only)
 def maximum_inside(*hmm):
     return np.logaddexp.reduce(_trellis(*_logs(*hmm), np.max)[-1])
-
-
-@mistake("forward", like=best_path_only)
-def maximum_at_the_end(*hmm):
-    return _trellis(*_logs(*hmm), np.logaddexp.reduce)[-1].max()
 
 
 @mistake("forward")
@@ -292,16 +266,11 @@ def greedy(start, transition, emission, words):
     return path
 
 
-@mistake("viterbi")
-def no_backtracking(*hmm):
+@mistake("viterbi", variants={"reduce": [np.max, np.logaddexp.reduce]})
+def no_backtracking(*hmm, reduce):
     """You take the highest entry of the table at each word. Those entries can lie on different
     paths. Choose only the last tag that way, and follow the stored choices back from it."""
-    return _trellis(*_logs(*hmm), np.max).argmax(axis=1)
-
-
-@mistake("viterbi", like=no_backtracking)
-def best_forward_entries(*hmm):
-    return _trellis(*_logs(*hmm), np.logaddexp.reduce).argmax(axis=1)
+    return _trellis(*_logs(*hmm), reduce).argmax(axis=1)
 
 
 @mistake("viterbi")
@@ -341,14 +310,9 @@ def score_wraps_around(unary, pairwise, tags):
     return reference.crf_score(unary, pairwise, tags) + pairwise[tags[-1], tags[0]]
 
 
-@mistake("crf_score", like=end_word_left_out)
-def score_without_first_word(unary, pairwise, tags):
-    return reference.crf_score(unary, pairwise, tags) - unary[0, tags[0]]
-
-
-@mistake("crf_score", like=end_word_left_out)
-def score_without_last_word(unary, pairwise, tags):
-    return reference.crf_score(unary, pairwise, tags) - unary[-1, tags[-1]]
+@mistake("crf_score", like=end_word_left_out, variants={"end": [0, -1]})
+def score_without_end_word(unary, pairwise, tags, end):
+    return reference.crf_score(unary, pairwise, tags) - unary[end, tags[end]]
 
 
 @mistake("crf_score")
@@ -368,14 +332,11 @@ def partition_reversed(unary, pairwise):
     return reference.crf_log_partition(unary, pairwise.T)
 
 
-@mistake("crf_log_partition", like=best_path_only)
-def best_score(unary, pairwise):
-    return _trellis(unary, pairwise, np.max)[-1].max()
-
-
-@mistake("crf_log_partition", like=best_path_only)
-def best_last_tag(unary, pairwise):
-    return _trellis(unary, pairwise, np.logaddexp.reduce)[-1].max()
+@mistake(
+    "crf_log_partition", like=best_path_only, variants={"reduce": [np.max, np.logaddexp.reduce]}
+)
+def best_score(unary, pairwise, reduce):
+    return _trellis(unary, pairwise, reduce)[-1].max()
 
 
 @mistake("crf_log_partition", like=previous_tag_misaligned)

@@ -50,20 +50,16 @@ def multiplied_by_tau(X_train, x, tau):
     return np.exp(-_squares(X_train, x) / 2 * tau**2)
 
 
-@mistake("gaussian_weights")
-def tau_ignored(X_train, x, tau):
+@mistake("gaussian_weights", variants={"fixed": [1, 0.5]})
+def tau_ignored(X_train, x, tau, fixed):
     """The weights are those of one fixed bandwidth, whatever tau is. Use the tau you are given."""
-    return _bell(_squares(X_train, x), 1)
+    return _bell(_squares(X_train, x), fixed)
 
 
-@mistake("gaussian_weights", like=tau_ignored)
-def tau_of_the_example(X_train, x, tau):
-    return _bell(_squares(X_train, x), 0.5)
-
-
+# Declared apart, so that `lwr_predict` does not get it: there it looks like reading a global tau.
 @mistake("gaussian_weights", like=tau_ignored)
 def tau_of_the_sine_example(X_train, x, tau):
-    return _bell(_squares(X_train, x), 0.1)
+    return tau_ignored(X_train, x, tau, fixed=0.1)
 
 
 @mistake("gaussian_weights")
@@ -189,22 +185,12 @@ def two_features_only(X_train, x, tau):
     return _bell(_squares(X_train[:, :2], x[:2]), tau)
 
 
-@mistake("gaussian_weights")
-def small_weights_dropped(X_train, x, tau):
+@mistake("gaussian_weights", variants={"smallest": [0.001, 0.01]})
+def small_weights_dropped(X_train, x, tau, smallest):
     """Rows with small weights are left out, or their weights are set to 0. A weight fades smoothly,
     and every row takes part, however far away it is."""
-    return _cut_off(1e-3)(X_train, x, tau)
-
-
-def _cut_off(smallest):
-    def weigh(X_train, x, tau):
-        weights = reference.gaussian_weights(X_train, x, tau)
-        return np.where(weights < smallest, 0, weights)
-
-    return weigh
-
-
-cut_at_a_hundredth = mistake("gaussian_weights", like=small_weights_dropped)(_cut_off(0.01))
+    weights = reference.gaussian_weights(X_train, x, tau)
+    return np.where(weights < smallest, 0, weights)
 
 
 def _with_ones(X):
@@ -321,25 +307,17 @@ def weights_capped(X, y, w):
     return reference.weighted_least_squares(X, y, np.minimum(w, 1))
 
 
-def _ridge(strength):
-    def with_ridge(X, y, w):
-        return np.linalg.solve(X.T * w @ X + strength * np.eye(X.shape[1]), X.T * w @ y)
-
-    return with_ridge
-
-
-@mistake("weighted_least_squares")
-def ridge_too_large(X, y, w):
+@mistake("weighted_least_squares", variants={"strength": [1e-4, 1e-3, 0.01, 0.1, 1]})
+def ridge_too_large(X, y, w, strength):
     """A ridge term on the diagonal shrinks your coefficients, so they do not minimise the stated
     error. These systems need none; up to 1e-8 is harmless."""
-    return _ridge(1e-3)(X, y, w)
+    return np.linalg.solve(X.T * w @ X + strength * np.eye(X.shape[1]), X.T * w @ y)
 
 
-small_ridge = mistake("weighted_least_squares", like=ridge_too_large)(_ridge(1e-4))
-smaller_ridge = mistake("weighted_least_squares", like=ridge_too_large)(_ridge(1e-5))
-ridge_of_a_hundredth = mistake("weighted_least_squares", like=ridge_too_large)(_ridge(0.01))
-ridge_of_a_tenth = mistake("weighted_least_squares", like=ridge_too_large)(_ridge(0.1))
-ridge_of_one = mistake("weighted_least_squares", like=ridge_too_large)(_ridge(1))
+# Declared apart, since it is too small for the probes of `lwr_predict` to see.
+@mistake("weighted_least_squares", like=ridge_too_large)
+def faint_ridge(X, y, w):
+    return ridge_too_large(X, y, w, strength=1e-5)
 
 
 def _lines(
@@ -409,16 +387,11 @@ def one_global_line(X_train, y_train, X_test, tau):
     return _predict(X_train, y_train, X_test, tau, fit=weights_ignored)
 
 
-@mistake("lwr_predict")
-def one_line_reused(X_train, y_train, X_test, tau):
+@mistake("lwr_predict", variants={"query": [0, -1]})
+def one_line_reused(X_train, y_train, X_test, tau, query):
     """A single local line serves all the queries. Both the weights and the fit belong inside the
     loop over the queries."""
-    return _with_ones(X_test) @ _lines(X_train, y_train, X_test[:1], tau)[0]
-
-
-@mistake("lwr_predict", like=one_line_reused)
-def last_line_reused(X_train, y_train, X_test, tau):
-    return _with_ones(X_test) @ _lines(X_train, y_train, X_test[-1:], tau)[0]
+    return _with_ones(X_test) @ _lines(X_train, y_train, X_test[[query]], tau)[0]
 
 
 @mistake("lwr_predict", like=one_line_reused)
@@ -512,36 +485,29 @@ def weights_fade_too_slowly(X_train, y_train, X_test, tau):
     return _predict(X_train, y_train, X_test, tau, fit=root_of_weights)
 
 
-def _inline(slip):
-    """The same slip, made in a `lwr_predict` that does not call the earlier task."""
-    step = "weigh" if slip.task == "gaussian_weights" else "fit"
+# The same slips, made in a `lwr_predict` that does not call the earlier tasks.
+WEIGHT_SLIPS = [
+    tau_not_squared,
+    divided_by_tau_alone,
+    multiplied_by_tau,
+    tau_ignored,
+    distance_not_squared,
+    absolute_differences,
+    norm_of_squares,
+    summed_before_squaring,
+    mean_over_features,
+    first_feature_only,
+    positive_exponent,
+    small_weights_dropped,
+]
+FIT_SLIPS = [weights_on_one_side, only_targets_weighted, only_rows_scaled_by_roots, ridge_too_large]
 
-    def predict(X_train, y_train, X_test, tau):
-        return _predict(X_train, y_train, X_test, tau, **{step: slip})
 
-    predict.__name__ = f"inline_{slip.implementation.__name__}"
-    return mistake("lwr_predict", like=slip)(predict)
+@mistake("lwr_predict", like="weigh", variants={"weigh": WEIGHT_SLIPS})
+def own_weights(X_train, y_train, X_test, tau, weigh):
+    return _predict(X_train, y_train, X_test, tau, weigh=weigh)
 
 
-inline_tau_not_squared = _inline(tau_not_squared)
-inline_divided_by_tau_alone = _inline(divided_by_tau_alone)
-inline_multiplied_by_tau = _inline(multiplied_by_tau)
-inline_tau_ignored = _inline(tau_ignored)
-inline_tau_of_the_example = _inline(tau_of_the_example)
-inline_distance_not_squared = _inline(distance_not_squared)
-inline_absolute_differences = _inline(absolute_differences)
-inline_norm_of_squares = _inline(norm_of_squares)
-inline_summed_before_squaring = _inline(summed_before_squaring)
-inline_mean_over_features = _inline(mean_over_features)
-inline_first_feature_only = _inline(first_feature_only)
-inline_positive_exponent = _inline(positive_exponent)
-inline_weights_on_one_side = _inline(weights_on_one_side)
-inline_only_targets_weighted = _inline(only_targets_weighted)
-inline_only_rows_scaled_by_roots = _inline(only_rows_scaled_by_roots)
-inline_ridge_too_large = _inline(ridge_too_large)
-inline_small_ridge = _inline(small_ridge)
-inline_ridge_of_a_hundredth = _inline(ridge_of_a_hundredth)
-inline_ridge_of_a_tenth = _inline(ridge_of_a_tenth)
-inline_ridge_of_one = _inline(ridge_of_one)
-inline_small_weights_dropped = _inline(small_weights_dropped)
-inline_cut_at_a_hundredth = _inline(cut_at_a_hundredth)
+@mistake("lwr_predict", like="fit", variants={"fit": FIT_SLIPS})
+def own_fit(X_train, y_train, X_test, tau, fit):
+    return _predict(X_train, y_train, X_test, tau, fit=fit)

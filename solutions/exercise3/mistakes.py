@@ -95,16 +95,11 @@ def term_per_label(labels):
     return sum(terms(share(labels, label) for label in labels.tolist()))
 
 
-@mistake("entropy")
-def one_term_only(labels):
+@mistake("entropy", variants={"kept": [np.s_[:1], np.s_[-1:]]})
+def one_term_only(labels, kept):
     """Only one class's term reaches your result. Look for a `return` inside the loop, or a total
     that is overwritten instead of added to."""
-    return sum(terms(shares_of(labels))[:1])
-
-
-@mistake("entropy", like=one_term_only)
-def last_term_only(labels):
-    return sum(terms(shares_of(labels))[-1:])
+    return sum(terms(shares_of(labels))[kept])
 
 
 @mistake("entropy")
@@ -114,24 +109,14 @@ def two_classes_only(labels):
     return sum(terms([share(labels, 0), share(labels, 1)]))
 
 
-@mistake("entropy", like=two_classes_only)
-def ones_against_the_rest(labels):
-    return sum(terms([share(labels, 1), 1 - share(labels, 1)]))
+@mistake("entropy", like=two_classes_only, variants={"label": [0, 1]})
+def one_label_against_the_rest(labels, label):
+    return sum(terms([share(labels, label), 1 - share(labels, label)]))
 
 
-@mistake("entropy", like=two_classes_only)
-def zeros_against_the_rest(labels):
-    return sum(terms([share(labels, 0), 1 - share(labels, 0)]))
-
-
-@mistake("entropy", like=two_classes_only)
-def first_against_the_rest(labels):
-    return entropy(labels == labels[0]) if len(labels) else 0.0
-
-
-@mistake("entropy", like=two_classes_only)
-def last_against_the_rest(labels):
-    return entropy(labels == labels[-1]) if len(labels) else 0.0
+@mistake("entropy", like=two_classes_only, variants={"end": [0, -1]})
+def end_label_against_the_rest(labels, end):
+    return entropy(labels == labels[end]) if len(labels) else 0.0
 
 
 @mistake("entropy", like=two_classes_only)
@@ -156,15 +141,10 @@ def mean_as_share_filtered(labels):
     return sum(terms([np.mean(labels), 1 - np.mean(labels)])) if len(labels) else 0.0
 
 
-@mistake("entropy")
-def one_share_for_all(labels):
+@mistake("entropy", variants={"kept": [np.s_[:1], np.s_[-1:]]})
+def one_share_for_all(labels, kept):
     """You use one class's share in every term. Each class has its own count."""
-    return sum(terms(shares_of(labels)[:1])) * len(set(labels))
-
-
-@mistake("entropy", like=one_share_for_all)
-def last_share_for_all(labels):
-    return sum(terms(shares_of(labels)[-1:])) * len(set(labels))
+    return sum(terms(shares_of(labels)[kept])) * len(set(labels))
 
 
 @mistake("entropy", like=one_share_for_all)
@@ -172,14 +152,9 @@ def first_share_twice(labels):
     return 2 * sum(terms(shares_of(labels)[:1]))
 
 
-@mistake("entropy", like=one_share_for_all)
-def share_of_zeros_twice(labels):
-    return 2 * sum(terms([share(labels, 0)]))
-
-
-@mistake("entropy", like=one_share_for_all)
-def share_of_ones_twice(labels):
-    return 2 * sum(terms([share(labels, 1)]))
+@mistake("entropy", like=one_share_for_all, variants={"label": [0, 1]})
+def share_of_one_label_twice(labels, label):
+    return 2 * sum(terms([share(labels, label)]))
 
 
 @mistake("entropy")
@@ -265,36 +240,16 @@ def capped_at_one(labels):
     return min(entropy(labels), 1.0)
 
 
-@mistake("entropy")
-def empty_labels(labels):
+@mistake("entropy", variants={"if_empty": [math.nan, None, 1.0]})
+def empty_labels(labels, if_empty):
     """Your entropy is right, except for an empty array. With no labels it is 0."""
-    return entropy(labels) if len(labels) else math.nan
+    return entropy(labels) if len(labels) else if_empty
 
 
-@mistake("entropy", like=empty_labels)
-def empty_gives_none(labels):
-    return entropy(labels) if len(labels) else None
-
-
-@mistake("entropy", like=empty_labels)
-def empty_gives_one(labels):
-    return entropy(labels) if len(labels) else 1.0
-
-
-@mistake("entropy")
-def rounded(labels):
+@mistake("entropy", variants={"digits": [2, 3, 4]})
+def rounded(labels, digits):
     """Your result is rounded. Return every digit, and round only when you print."""
-    return round(entropy(labels), 3)
-
-
-@mistake("entropy", like=rounded)
-def rounded_to_two(labels):
-    return round(entropy(labels), 2)
-
-
-@mistake("entropy", like=rounded)
-def rounded_to_four(labels):
-    return round(entropy(labels), 4)
+    return round(entropy(labels), digits)
 
 
 def groups_of(labels, feature, values=None):
@@ -355,16 +310,11 @@ def children_added(labels, feature):
     return entropy(labels) + remaining_entropy(labels, feature)
 
 
-@mistake("information_gain")
-def one_group_only(labels, feature):
+@mistake("information_gain", variants={"kept": [np.s_[:1], np.s_[-1:]]})
+def one_group_only(labels, feature, kept):
     """Only one group's entropy is subtracted. Look for a total that is overwritten or updated
     after the loop, or a `return` inside the loop."""
-    return gain_from(labels, groups_of(labels, feature)[-1:])
-
-
-@mistake("information_gain", like=one_group_only)
-def first_group_only(labels, feature):
-    return gain_from(labels, groups_of(labels, feature)[:1])
+    return gain_from(labels, groups_of(labels, feature)[kept])
 
 
 @mistake("information_gain")
@@ -384,14 +334,9 @@ def first_two_categories(labels, feature):
     return gain_from(labels, groups_of(labels, feature)[:2])
 
 
-@mistake("information_gain", like=two_categories_only)
-def category_one_or_not(labels, feature):
-    return reference.information_gain(labels, feature == 1)
-
-
-@mistake("information_gain", like=two_categories_only)
-def category_zero_or_not(labels, feature):
-    return reference.information_gain(labels, feature == 0)
+@mistake("information_gain", like=two_categories_only, variants={"category": [0, 1]})
+def one_category_or_not(labels, feature, category):
+    return reference.information_gain(labels, feature == category)
 
 
 @mistake("information_gain", like=two_categories_only)
@@ -481,14 +426,9 @@ def gini_gain(labels, feature):
     return gain_from(labels, groups_of(labels, feature), gini)
 
 
-@mistake("information_gain", like=rounded)
-def gain_rounded(labels, feature):
-    return round(reference.information_gain(labels, feature), 3)
-
-
-@mistake("information_gain", like=rounded)
-def gain_rounded_to_four(labels, feature):
-    return round(reference.information_gain(labels, feature), 4)
+@mistake("information_gain", like=rounded, variants={"digits": [3, 4]})
+def gain_rounded(labels, feature, digits):
+    return round(reference.information_gain(labels, feature), digits)
 
 
 def gaps(values):
@@ -513,9 +453,12 @@ def best(candidates):
     return max(candidates, key=lambda split: split[2], default=None)
 
 
-def keeping_last_tie(like, candidates):
-    """Another behaviour of a search whose candidates tie on the probes."""
-    return mistake("best_split", like=like)(lambda X, y: best(candidates(X, y)[::-1]))
+def last_best(candidates):
+    return best(candidates[::-1])
+
+
+# For a search whose candidates tie on the probes.
+EITHER_TIE = {"pick": [best, last_best]}
 
 
 def reporting(X, y, change):
@@ -542,11 +485,11 @@ def pure_labels_not_split(X, y):
     return reference.best_split(X, y) if len(set(y)) > 1 else None
 
 
-@mistake("best_split")
-def empty_side(X, y):
+@mistake("best_split", variants=EITHER_TIE)
+def empty_side(X, y, pick):
     """You allow a split with every row on one side. It gains 0, so it can win when no split gains
     more. A column's largest value is no threshold, and a constant column has none at all."""
-    return best(with_empty_sides(X, y))
+    return pick(with_empty_sides(X, y))
 
 
 def with_empty_sides(X, y):
@@ -555,9 +498,6 @@ def with_empty_sides(X, y):
         for column, values in enumerate(X.T)
         for threshold in np.unique(values)
     ]
-
-
-empty_side_last = keeping_last_tie(empty_side, with_empty_sides)
 
 
 @mistake("best_split")
@@ -572,11 +512,11 @@ def constant_column_stops(X, y):
     return reference.best_split(X, y) if np.ptp(X, axis=0).all() else None
 
 
-@mistake("best_split")
-def strict_threshold(X, y):
+@mistake("best_split", variants=EITHER_TIE)
+def strict_threshold(X, y, pick):
     """Your gain is right, but your threshold is one value too high, as if the left side were the
     rows below it. Rows equal to the threshold go left too."""
-    return best(splits(X, y, np.unique, goes_left=np.less))
+    return pick(splits(X, y, np.unique, goes_left=np.less))
 
 
 def strictly_below(X, y):
@@ -587,9 +527,9 @@ def strictly_below(X, y):
     ]
 
 
-@mistake("best_split", like=strict_threshold)
-def strict_threshold_at_every_value(X, y):
-    return best(strictly_below(X, y))
+@mistake("best_split", like=strict_threshold, variants=EITHER_TIE)
+def strict_threshold_at_every_value(X, y, pick):
+    return pick(strictly_below(X, y))
 
 
 def between_all_rows(X, y):
@@ -608,36 +548,18 @@ def strict_on_both_sides(X, y):
     ]
 
 
-def in_varied_columns(X, candidates):
-    return [split for split in candidates if np.ptp(X[:, split[0]])]
-
-
-@mistake("best_split")
-def splits_equal_values(X, y):
+@mistake(
+    "best_split",
+    variants={
+        "search": [between_all_rows, strict_on_both_sides],
+        "tries_constant": [False, True],
+        "pick": [best, last_best],
+    },
+)
+def splits_equal_values(X, y, search, tries_constant, pick):
     """You are right on distinct values, but not when a value repeats. Rows with equal values must
     all go to one side: none may be parted from the others, or left out of both sides."""
-    return best(in_varied_columns(X, between_all_rows(X, y)))
-
-
-@mistake("best_split", like=splits_equal_values)
-def equal_values_vanish(X, y):
-    return best(in_varied_columns(X, strict_on_both_sides(X, y)))
-
-
-@mistake("best_split", like=splits_equal_values)
-def splits_constant_columns_too(X, y):
-    return best(between_all_rows(X, y))
-
-
-@mistake("best_split", like=splits_equal_values)
-def constant_columns_vanish_too(X, y):
-    return best(strict_on_both_sides(X, y))
-
-
-parted_last = keeping_last_tie(splits_equal_values, between_all_rows)
-parted_in_varied_columns_last = keeping_last_tie(
-    splits_equal_values, lambda X, y: in_varied_columns(X, between_all_rows(X, y))
-)
+    return pick([split for split in search(X, y) if tries_constant or np.ptp(X[:, split[0]])])
 
 
 @mistake("best_split")
@@ -647,16 +569,11 @@ def whole_numbers_only(X, y):
     return reference.best_split(np.trunc(X), y)
 
 
-@mistake("best_split")
-def one_threshold(X, y):
+@mistake("best_split", variants={"middle": [np.mean, np.median], **EITHER_TIE})
+def one_threshold(X, y, middle, pick):
     """You try only the middle of each column: its mean or its median. The best threshold can lie
     in any gap between two values."""
-    return best(splits(X, y, lambda values: [values.mean()]))
-
-
-@mistake("best_split", like=one_threshold)
-def median_threshold(X, y):
-    return best(splits(X, y, lambda values: [np.median(values)]))
+    return pick(splits(X, y, lambda values: [middle(values)]))
 
 
 @mistake("best_split")
@@ -666,31 +583,17 @@ def threshold_grid(X, y):
     return best(splits(X, y, lambda values: np.linspace(values.min(), values.max(), 20)))
 
 
-@mistake("best_split")
-def end_gap_skipped(X, y):
+@mistake("best_split", variants={"kept": [np.s_[:-1], np.s_[1:]]})
+def end_gap_skipped(X, y, kept):
     """You miss the best split when it leaves one row on a side. Try every gap between a column's
     values, the first and the last included."""
-    return best(splits(X, y, lambda values: gaps(values)[:-1]))
+    return best(splits(X, y, lambda values: gaps(values)[kept]))
 
 
-@mistake("best_split", like=end_gap_skipped)
-def first_gap_skipped(X, y):
-    return best(splits(X, y, lambda values: gaps(values)[1:]))
-
-
-@mistake("best_split", like=end_gap_skipped)
-def two_rows_a_side(X, y):
-    return best(s for s in splits(X, y) if 1 < np.sum(X[:, s[0]] <= s[1]) < len(y) - 1)
-
-
-@mistake("best_split", like=end_gap_skipped)
-def last_row_never_alone(X, y):
-    return best(s for s in splits(X, y) if np.sum(X[:, s[0]] > s[1]) > 1)
-
-
-@mistake("best_split", like=end_gap_skipped)
-def first_row_never_alone(X, y):
-    return best(s for s in splits(X, y) if np.sum(X[:, s[0]] <= s[1]) > 1)
+@mistake("best_split", like=end_gap_skipped, variants={"fewest": [(2, 2), (1, 2), (2, 1)]})
+def row_never_alone(X, y, fewest):
+    left, right = fewest
+    return best(s for s in splits(X, y) if left <= np.sum(X[:, s[0]] <= s[1]) <= len(y) - right)
 
 
 @mistake("best_split")
@@ -700,18 +603,18 @@ def unsorted_midpoints(X, y):
     return best(splits(X, y, midpoints))
 
 
-@mistake("best_split")
-def labels_not_sorted(X, y):
+@mistake("best_split", variants=EITHER_TIE)
+def labels_not_sorted(X, y, pick):
     """You sort each column but leave the labels in their old order, so rows get other rows'
     labels."""
-    return reference.best_split(np.sort(X, axis=0), y)
+    return pick(splits(np.sort(X, axis=0), y))
 
 
-@mistake("best_split")
-def equality_split(X, y):
+@mistake("best_split", variants=EITHER_TIE)
+def equality_split(X, y, pick):
     """You split the rows that equal a value from all the rest. A threshold sends left every row
     at or below it."""
-    return best(splits(X, y, np.unique, goes_left=np.equal))
+    return pick(splits(X, y, np.unique, goes_left=np.equal))
 
 
 @mistake("best_split")
@@ -734,21 +637,11 @@ def last_column_only(X, y):
     return best(split for split in splits(X, y) if split[0] == X.shape[1] - 1)
 
 
-@mistake("best_split")
-def later_columns_skipped(X, y):
+@mistake("best_split", variants={"stop": [2, 4, -1]})
+def later_columns_skipped(X, y, stop):
     """You miss the best split when it lies in the last of several columns. Search as many columns
     as `X` has."""
-    return reference.best_split(X[:, :2], y)
-
-
-@mistake("best_split", like=later_columns_skipped)
-def four_columns(X, y):
-    return reference.best_split(X[:, :4], y)
-
-
-@mistake("best_split", like=later_columns_skipped)
-def last_column_skipped(X, y):
-    return reference.best_split(X[:, :-1], y)
+    return reference.best_split(X[:, :stop], y)
 
 
 @mistake("best_split")
@@ -777,32 +670,17 @@ def last_gain_reported(X, y):
     return reporting(X, y, lambda column, cut, gain: (column, cut, splits(X, y)[-1][2]))
 
 
-@mistake("best_split")
-def position_for_threshold(X, y):
+@mistake("best_split", variants={"before": [np.less, np.less_equal]})
+def position_for_threshold(X, y, before):
     """You return the threshold's position among the sorted values. Return a value that the column
     can be compared with."""
-    return reporting(X, y, lambda c, cut, gain: (c, int(np.sum(gaps(X[:, c]) < cut)), gain))
+    return reporting(X, y, lambda c, cut, gain: (c, int(before(gaps(X[:, c]), cut).sum()), gain))
 
 
-@mistake("best_split", like=position_for_threshold)
-def position_after_the_gap(X, y):
-    return reporting(X, y, lambda c, cut, gain: (c, int(np.sum(gaps(X[:, c]) <= cut)), gain))
-
-
-@mistake("best_split")
-def result_order(X, y):
+@mistake("best_split", variants={"order": [(1, 0, 2), (2, 0, 1), (0, 2, 1)]})
+def result_order(X, y, order):
     """The three values are right, but their order is not. It is column, threshold, gain."""
-    return reporting(X, y, lambda column, cut, gain: (cut, column, gain))
-
-
-@mistake("best_split", like=result_order)
-def gain_first(X, y):
-    return reporting(X, y, lambda column, cut, gain: (gain, column, cut))
-
-
-@mistake("best_split", like=result_order)
-def gain_second(X, y):
-    return reporting(X, y, lambda column, cut, gain: (column, gain, cut))
+    return reporting(X, y, lambda *split: tuple(split[place] for place in order))
 
 
 @mistake("best_split")
@@ -822,55 +700,21 @@ def reports_negative_gain(X, y):
     return reporting(X, y, lambda column, cut, gain: (column, cut, -gain))
 
 
-@mistake("best_split", like=rounded)
-def reports_rounded_gain(X, y):
-    return reporting(X, y, lambda column, cut, gain: (column, cut, round(gain, 3)))
+@mistake("best_split", like=rounded, variants={"digits": [3, 4]})
+def reports_rounded_gain(X, y, digits):
+    return reporting(X, y, lambda column, cut, gain: (column, cut, round(gain, digits)))
 
 
-@mistake("best_split", like=rounded)
-def reports_gain_to_four(X, y):
-    return reporting(X, y, lambda column, cut, gain: (column, cut, round(gain, 4)))
+GAIN_SLIPS = [gain_in_nats, gini_gain, unweighted_children, summed_children]
 
 
-@mistake("best_split", like=natural_log)
-def split_in_nats(X, y):
-    return best(splits(X, y, gain=gain_in_nats))
+@mistake("best_split", like="gain", variants={"gain": GAIN_SLIPS})
+def own_gain(X, y, gain):
+    return best(splits(X, y, gain=gain))
 
 
-@mistake("best_split", like=gini_impurity)
-def split_by_gini(X, y):
-    return best(splits(X, y, gain=gini_gain))
-
-
-@mistake("best_split", like=unweighted_children)
-def split_by_mean_of_sides(X, y):
-    return best(splits(X, y, gain=unweighted_children))
-
-
-@mistake("best_split", like=unweighted_children)
-def split_by_sum_of_sides(X, y):
-    return best(splits(X, y, gain=summed_children))
-
-
-@mistake("best_split")
-def column_as_categories(X, y):
+@mistake("best_split", variants=EITHER_TIE)
+def column_as_categories(X, y, pick):
     """Your gain treats every distinct value of the column as a group. A threshold makes just two
     groups, left and right."""
-    return best(by_whole_column(X, y))
-
-
-def by_whole_column(X, y):
-    return [(c, cut, reference.information_gain(y, X[:, c])) for c, cut, _ in splits(X, y)]
-
-
-strict_at_every_value_last = keeping_last_tie(strict_threshold, strictly_below)
-categories_last = keeping_last_tie(column_as_categories, by_whole_column)
-strict_last = keeping_last_tie(
-    strict_threshold, lambda X, y: splits(X, y, np.unique, goes_left=np.less)
-)
-mean_last = keeping_last_tie(one_threshold, lambda X, y: splits(X, y, lambda v: [v.mean()]))
-median_last = keeping_last_tie(one_threshold, lambda X, y: splits(X, y, lambda v: [np.median(v)]))
-equality_last = keeping_last_tie(
-    equality_split, lambda X, y: splits(X, y, np.unique, goes_left=np.equal)
-)
-sorted_last = keeping_last_tie(labels_not_sorted, lambda X, y: splits(np.sort(X, axis=0), y))
+    return pick([(c, cut, reference.information_gain(y, X[:, c])) for c, cut, _ in splits(X, y)])

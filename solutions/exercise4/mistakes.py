@@ -28,22 +28,16 @@ def swapped_errors(y_true, y_pred, positive=1):
     return counts(y_pred, y_true, positive)
 
 
-@mistake("confusion_counts")
-def count_order(y_true, y_pred, positive=1):
+@mistake(
+    "confusion_counts",
+    variants={"order": ["tn fp fn tp", "tp tn fp fn", "tp tn fn fp", "tp fp tn fn", "tp fn tn fp"]},
+)
+def count_order(y_true, y_pred, positive=1, *, order):
     """The four numbers are right, but they are in the wrong places. The order is `tp`, `fp`, `fn`,
     `tn`; other libraries use other orders."""
     tp, fp, fn, tn = counts(y_true, y_pred, positive)
-    return tn, fp, fn, tp
-
-
-def in_order(*places):
-    return lambda y_true, y_pred, positive=1: np.take(counts(y_true, y_pred, positive), places)
-
-
-true_counts_first = mistake("confusion_counts", like=count_order)(in_order(0, 3, 1, 2))
-true_counts_then_misses = mistake("confusion_counts", like=count_order)(in_order(0, 3, 2, 1))
-negatives_swapped = mistake("confusion_counts", like=count_order)(in_order(0, 1, 3, 2))
-real_positives_first = mistake("confusion_counts", like=count_order)(in_order(0, 2, 3, 1))
+    named = {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
+    return tuple(named[cell] for cell in order.split())
 
 
 @mistake("confusion_counts")
@@ -217,27 +211,17 @@ def first_prediction_only(y_true, y_pred, positive=1):
     return counts(y_true, np.full(len(y_pred), y_pred[0]), positive)
 
 
-@mistake("confusion_counts")
-def one_row_only(y_true, y_pred, positive=1):
+@mistake("confusion_counts", variants={"kept": [np.s_[:1], np.s_[-1:]]})
+def one_row_only(y_true, y_pred, positive=1, *, kept):
     """Only one row is counted. Look for a `return` inside the loop, or counters that start afresh
     on each pass."""
-    return counts(y_true[:1], y_pred[:1], positive)
+    return counts(y_true[kept], y_pred[kept], positive)
 
 
-@mistake("confusion_counts", like=one_row_only)
-def last_row_only(y_true, y_pred, positive=1):
-    return counts(y_true[-1:], y_pred[-1:], positive)
-
-
-@mistake("confusion_counts")
-def row_skipped(y_true, y_pred, positive=1):
+@mistake("confusion_counts", variants={"kept": [np.s_[:-1], np.s_[1:]]})
+def row_skipped(y_true, y_pred, positive=1, *, kept):
     """The first or the last row is never counted. Check where your loop starts and stops."""
-    return counts(y_true[:-1], y_pred[:-1], positive)
-
-
-@mistake("confusion_counts", like=row_skipped)
-def first_row_skipped(y_true, y_pred, positive=1):
-    return counts(y_true[1:], y_pred[1:], positive)
+    return counts(y_true[kept], y_pred[kept], positive)
 
 
 @mistake("confusion_counts")
@@ -309,7 +293,7 @@ def ratio(top, bottom):
     return top / bottom if bottom else 0.0
 
 
-def in_scores(like, formula, tasks=tuple(FRACTIONS)):
+def in_scores(like, formula, tasks=tuple(FRACTIONS), variants=None):
     """Declares one slip in several tasks. `formula` takes the task's name, then its arguments."""
     for task in tasks:
 
@@ -318,7 +302,7 @@ def in_scores(like, formula, tasks=tuple(FRACTIONS)):
 
         wrong.__name__ = f"{formula.__name__}_in_{task}"
         # Mistakes are found among the top-level names.
-        globals()[wrong.__name__] = mistake(task, like=like)(wrong)
+        globals()[wrong.__name__] = mistake(task, like=like, variants=variants)(wrong)
 
 
 def counted_by(wrong_counts, tasks=tuple(FRACTIONS)):
@@ -378,23 +362,19 @@ def unguarded(task, y_true, y_pred, positive=1):
     return top / bottom
 
 
-def undefined_as(value):
-    def formula(task, y_true, y_pred, positive=1):
-        top, bottom = FRACTIONS[task](*counts(y_true, y_pred, positive))
-        return top / bottom if bottom else value
-
-    formula.__name__ = f"undefined_as_{value}"
-    return formula
+def undefined_as(task, y_true, y_pred, positive=1, *, value):
+    top, bottom = FRACTIONS[task](*counts(y_true, y_pred, positive))
+    return top / bottom if bottom else value
 
 
 in_scores(zero_denominator, unguarded, ["recall", "f1_score"])
 
 
-@mistake("precision")
-def wrong_value_at_zero(y_true, y_pred, positive=1):
+@mistake("precision", variants={"value": [1, None]})
+def wrong_value_at_zero(y_true, y_pred, positive=1, *, value):
     """You are right until a denominator is 0. Your code gets through that case, but what it returns
     there is not 0.0, which is the score that this exercise asks for."""
-    return undefined_as(1)("precision", y_true, y_pred, positive)
+    return undefined_as("precision", y_true, y_pred, positive, value=value)
 
 
 def perfect_without_positives(task, y_true, y_pred, positive=1):
@@ -402,8 +382,7 @@ def perfect_without_positives(task, y_true, y_pred, positive=1):
     return score(task, y_true, y_pred, positive) if occurs else 1.0
 
 
-in_scores(wrong_value_at_zero, undefined_as(1), ["recall", "f1_score"])
-in_scores(wrong_value_at_zero, undefined_as(None))
+in_scores(wrong_value_at_zero, undefined_as, ["recall", "f1_score"], {"value": [1, None]})
 in_scores(wrong_value_at_zero, perfect_without_positives, ["precision", "recall"])
 
 
@@ -422,14 +401,9 @@ def both_scores_zero(y_true, y_pred, positive=1):
     return reference.f1_score(y_true, y_pred, positive) or math.nan
 
 
-@mistake("f1_score", like=wrong_value_at_zero)
-def both_scores_zero_give_one(y_true, y_pred, positive=1):
-    return reference.f1_score(y_true, y_pred, positive) or 1.0
-
-
-@mistake("f1_score", like=wrong_value_at_zero)
-def both_scores_zero_give_none(y_true, y_pred, positive=1):
-    return reference.f1_score(y_true, y_pred, positive) or None
+@mistake("f1_score", like=wrong_value_at_zero, variants={"value": [1, None]})
+def both_scores_zero_give_a_value(y_true, y_pred, positive=1, *, value):
+    return reference.f1_score(y_true, y_pred, positive) or value
 
 
 @mistake("f1_score", like=zero_denominator)
@@ -566,25 +540,27 @@ def percentage(y_true, y_pred, positive=1):
     return 100 * reference.precision(y_true, y_pred, positive)
 
 
-@mistake("precision")
-def rounded(y_true, y_pred, positive=1):
+@mistake("precision", variants={"digits": [2, 3, 4]})
+def rounded(y_true, y_pred, positive=1, *, digits):
     """Your score is rounded. Return every digit, and round only when you print."""
-    return round(reference.precision(y_true, y_pred, positive), 2)
+    return round(reference.precision(y_true, y_pred, positive), digits)
 
 
-def altered(name, change):
-    def formula(task, y_true, y_pred, positive=1):
-        return change(score(task, y_true, y_pred, positive))
-
-    formula.__name__ = name
-    return formula
+def whole(task, y_true, y_pred, positive=1):
+    return int(score(task, y_true, y_pred, positive))
 
 
-in_scores(integer_division, altered("whole", int), ["recall", "f1_score"])
-in_scores(percentage, altered("percent", lambda value: 100 * value), ["recall", "f1_score"])
-in_scores(rounded, altered("two_digits", lambda value: round(value, 2)), ["recall", "f1_score"])
-in_scores(rounded, altered("three_digits", lambda value: round(value, 3)))
-in_scores(rounded, altered("four_digits", lambda value: round(value, 4)))
+def percent(task, y_true, y_pred, positive=1):
+    return 100 * score(task, y_true, y_pred, positive)
+
+
+def to_digits(task, y_true, y_pred, positive=1, *, digits):
+    return round(score(task, y_true, y_pred, positive), digits)
+
+
+in_scores(integer_division, whole, ["recall", "f1_score"])
+in_scores(percentage, percent, ["recall", "f1_score"])
+in_scores(rounded, to_digits, ["recall", "f1_score"], {"digits": [2, 3, 4]})
 
 
 @mistake("precision")
@@ -624,17 +600,12 @@ def missing_two(y_true, y_pred, positive=1):
     return reference.f1_score(y_true, y_pred, positive) / 2
 
 
-@mistake("f1_score")
-def true_positives_counted_once(y_true, y_pred, positive=1):
+@mistake("f1_score", variants={"factor": [1, 2]})
+def true_positives_counted_once(y_true, y_pred, positive=1, *, factor):
     """Your denominator counts the true positives once. They are part of both precision and recall,
     so in F1 they count twice, above the line and below it."""
     tp, fp, fn, _ = counts(y_true, y_pred, positive)
-    return ratio(tp, tp + fp + fn)
-
-
-@mistake("f1_score", like=true_positives_counted_once)
-def twice_above_the_line_only(y_true, y_pred, positive=1):
-    return 2 * true_positives_counted_once(y_true, y_pred, positive)
+    return ratio(factor * tp, tp + fp + fn)
 
 
 @mistake("f1_score", like=missing_brackets)
@@ -651,26 +622,18 @@ def denominator_at_least_one(y_true, y_pred, positive=1):
     return 2 * p * r / max(p + r, 1)
 
 
-@mistake("f1_score")
-def upside_down(y_true, y_pred, positive=1):
+@mistake("f1_score", variants={"factor": [1, 4]})
+def upside_down(y_true, y_pred, positive=1, *, factor):
     """Your fraction is upside down. The product of precision and recall goes above the line, and
     their sum below it."""
-    return ratio(1, reference.f1_score(y_true, y_pred, positive))
+    return factor * ratio(1, reference.f1_score(y_true, y_pred, positive))
 
 
-@mistake("f1_score", like=upside_down)
-def sum_over_product(y_true, y_pred, positive=1):
-    return 4 * upside_down(y_true, y_pred, positive)
-
-
-@mistake("f1_score")
-def one_score_twice(y_true, y_pred, positive=1):
+@mistake("f1_score", variants={"used": ["precision", "recall"]})
+def one_score_twice(y_true, y_pred, positive=1, *, used):
     """Your F1 always equals one of precision and recall, as it does if you use the same one twice.
     It needs both."""
-    return reference.precision(y_true, y_pred, positive)
-
-
-recall_twice = mistake("f1_score", like=one_score_twice)(reference.recall)
+    return score(used, y_true, y_pred, positive)
 
 
 @mistake("f1_score")

@@ -140,16 +140,11 @@ def n_test_ignored(n, n_test, rng):
     return reference.holdout_split(n, n // 5, rng)
 
 
-@mistake("holdout_split")
-def test_size_off_by_one(n, n_test, rng):
+@mistake("holdout_split", variants={"extra": [1, -1]})
+def test_size_off_by_one(n, n_test, rng, extra):
     """The test set is always one row too large, or always one too small. A slice includes its
     start and leaves out its end."""
-    return reference.holdout_split(n, n_test + 1, rng)
-
-
-@mistake("holdout_split", like=test_size_off_by_one)
-def one_too_few(n, n_test, rng):
-    return reference.holdout_split(n, n_test - 1, rng)
+    return reference.holdout_split(n, n_test + extra, rng)
 
 
 @mistake("holdout_split")
@@ -559,25 +554,15 @@ def pooled_score(make_model, X, y, folds):
     return counts(make_model, X, y, folds).sum() / sizes(folds).sum()
 
 
-@mistake("cross_val_scores", like=only_one_fold)
-def first_score_only(make_model, X, y, folds):
-    return reference.cross_val_scores(make_model, X, y, folds[:1])
+@mistake("cross_val_scores", like=only_one_fold, variants={"kept": [np.s_[:1], np.s_[-1:]]})
+def one_score_only(make_model, X, y, folds, kept):
+    return reference.cross_val_scores(make_model, X, y, folds[kept])
 
 
-@mistake("cross_val_scores", like=only_one_fold)
-def last_score_only(make_model, X, y, folds):
-    return reference.cross_val_scores(make_model, X, y, folds[-1:])
-
-
-@mistake("cross_val_scores")
-def fold_skipped(make_model, X, y, folds):
+@mistake("cross_val_scores", variants={"kept": [np.s_[:-1], np.s_[1:]]})
+def fold_skipped(make_model, X, y, folds, kept):
     """The first or the last fold has no score. Check where your loop starts and stops."""
-    return reference.cross_val_scores(make_model, X, y, folds[:-1])
-
-
-@mistake("cross_val_scores", like=fold_skipped)
-def first_fold_skipped(make_model, X, y, folds):
-    return reference.cross_val_scores(make_model, X, y, folds[1:])
+    return reference.cross_val_scores(make_model, X, y, folds[kept])
 
 
 @mistake("cross_val_scores")
@@ -605,26 +590,22 @@ def accuracy_all_or_nothing(make_model, X, y, folds):
     return counts(make_model, X, y, folds) // sizes(folds)
 
 
-@mistake("cross_val_scores")
-def wrong_divisor(make_model, X, y, folds):
+DIVISORS = [
+    lambda n, sizes: n,
+    lambda n, sizes: n - sizes,
+    lambda n, sizes: sizes[0],
+    lambda n, sizes: sizes[-1],
+    lambda n, sizes: n / len(sizes),
+    lambda n, sizes: n // len(sizes),
+    lambda n, sizes: len(sizes),
+]
+
+
+@mistake("cross_val_scores", variants={"divisor": DIVISORS})
+def wrong_divisor(make_model, X, y, folds, divisor):
     """You count the right predictions correctly, but divide by something other than the size of
     that fold's own test set. Folds need not be of one size."""
-    return counts(make_model, X, y, folds) / len(y)
-
-
-def divided_by(divisor):
-    def cross_val_scores(make_model, X, y, folds):
-        return counts(make_model, X, y, folds) / divisor(len(y), sizes(folds))
-
-    return mistake("cross_val_scores", like=wrong_divisor)(cross_val_scores)
-
-
-by_training_size = divided_by(lambda n, sizes: n - sizes)
-by_first_size = divided_by(lambda n, sizes: sizes[0])
-by_last_size = divided_by(lambda n, sizes: sizes[-1])
-by_mean_size = divided_by(lambda n, sizes: n / len(sizes))
-by_floored_size = divided_by(lambda n, sizes: n // len(sizes))
-by_number_of_folds = divided_by(lambda n, sizes: len(sizes))
+    return counts(make_model, X, y, folds) / divisor(len(y), sizes(folds))
 
 
 @mistake("cross_val_scores")
@@ -639,15 +620,10 @@ def running_accuracy(make_model, X, y, folds):
     return counts(make_model, X, y, folds).cumsum() / sizes(folds).cumsum()
 
 
-@mistake("cross_val_scores")
-def scores_out_of_order(make_model, X, y, folds):
+@mistake("cross_val_scores", variants={"step": [1, -1]})
+def scores_out_of_order(make_model, X, y, folds, step):
     """The accuracies are right, but their order is not that of `folds`."""
-    return np.sort(reference.cross_val_scores(make_model, X, y, folds))
-
-
-@mistake("cross_val_scores", like=scores_out_of_order)
-def best_score_first(make_model, X, y, folds):
-    return scores_out_of_order(make_model, X, y, folds)[::-1]
+    return np.sort(reference.cross_val_scores(make_model, X, y, folds))[::step]
 
 
 @mistake("cross_val_scores", like=scores_out_of_order)
@@ -655,20 +631,10 @@ def scores_reversed(make_model, X, y, folds):
     return reference.cross_val_scores(make_model, X, y, folds[::-1])
 
 
-@mistake("cross_val_scores")
-def scores_rounded(make_model, X, y, folds):
+@mistake("cross_val_scores", variants={"digits": [2, 3, 4]})
+def scores_rounded(make_model, X, y, folds, digits):
     """Your accuracies are rounded. Round for printing only: a small lead can decide a selection."""
-    return reference.cross_val_scores(make_model, X, y, folds).round(2)
-
-
-@mistake("cross_val_scores", like=scores_rounded)
-def three_decimals(make_model, X, y, folds):
-    return reference.cross_val_scores(make_model, X, y, folds).round(3)
-
-
-@mistake("cross_val_scores", like=scores_rounded)
-def four_decimals(make_model, X, y, folds):
-    return reference.cross_val_scores(make_model, X, y, folds).round(4)
+    return reference.cross_val_scores(make_model, X, y, folds).round(digits)
 
 
 EARLIER_SCORES = []
@@ -772,16 +738,11 @@ def always_the_first(candidates, X, y, folds):
     return next(iter(candidates))
 
 
-@mistake("select_model")
-def names_compared(candidates, X, y, folds):
+@mistake("select_model", variants={"pick": [max, min]})
+def names_compared(candidates, X, y, folds, pick):
     """You return the name that comes last, or first, in the alphabet. `max` of a dict, or of
     `(name, score)` pairs, compares the names unless you give it a `key`."""
-    return max(candidates)
-
-
-@mistake("select_model", like=names_compared)
-def first_in_the_alphabet(candidates, X, y, folds):
-    return min(candidates)
+    return pick(candidates)
 
 
 @mistake("select_model")
@@ -849,18 +810,17 @@ def small_lead_lost(*arguments):
     return choose(*arguments, summary=lambda scores: round(scores.mean(), 2))
 
 
-def inline(slip):
-    """The same slip, in a `select_model` that does its own scoring."""
+SCORING_SLIPS = [
+    model_reused,
+    fitted_on_all_rows,
+    fitted_on_test_rows,
+    training_accuracy,
+    make_model_not_called,
+    model_has_no_score,
+]
 
-    def select_model(*arguments):
-        return choose(*arguments, scores=slip)
 
-    return mistake("select_model", like=slip)(select_model)
-
-
-reused_inline = inline(model_reused)
-all_rows_inline = inline(fitted_on_all_rows)
-test_rows_inline = inline(fitted_on_test_rows)
-training_accuracy_inline = inline(training_accuracy)
-not_called_inline = inline(make_model_not_called)
-no_score_inline = inline(model_has_no_score)
+@mistake("select_model", like="scores", variants={"scores": SCORING_SLIPS})
+def own_scoring(*arguments, scores):
+    """The same slips, in a `select_model` that does its own scoring."""
+    return choose(*arguments, scores=scores)

@@ -81,15 +81,10 @@ def size_capped_at_n(n, size, rng):
     return rng.integers(n, size=min(n, size))
 
 
-@mistake("bootstrap_indices")
-def size_off_by_one(n, size, rng):
+@mistake("bootstrap_indices", variants={"extra": [-1, 1]})
+def size_off_by_one(n, size, rng, extra):
     """Your sample is one draw too short or too long. Check where the loop starts and stops."""
-    return rng.integers(n, size=size - 1)
-
-
-@mistake("bootstrap_indices", like=size_off_by_one)
-def one_draw_too_many(n, size, rng):
-    return rng.integers(n, size=size + 1)
+    return rng.integers(n, size=size + extra)
 
 
 @mistake("bootstrap_indices")
@@ -134,14 +129,9 @@ def not_uniform(n, size, rng):
     return (rng.random(size) ** 2 * n).astype(int)
 
 
-@mistake("bootstrap_indices", like=not_uniform)
-def remainder_of_a_larger_draw(n, size, rng):
-    return rng.integers(max(n, 1000), size=size) % n
-
-
-@mistake("bootstrap_indices", like=not_uniform)
-def remainder_of_a_byte(n, size, rng):
-    return rng.integers(max(n, 256), size=size) % n
+@mistake("bootstrap_indices", like=not_uniform, variants={"limit": [256, 1000]})
+def remainder_of_a_larger_draw(n, size, rng, limit):
+    return rng.integers(max(n, limit), size=size) % n
 
 
 @mistake("bootstrap_indices")
@@ -214,15 +204,10 @@ def row_zero_overlooked(n, indices):
     return np.setdiff1d(np.arange(1, n), indices)
 
 
-@mistake("out_of_bag")
-def row_n_reported(n, indices):
+@mistake("out_of_bag", variants={"first": [0, 1]})
+def row_n_reported(n, indices, first):
     """You report n as out of the bag, but there is no such row: they run from 0 to n - 1."""
-    return reference.out_of_bag(n + 1, indices)
-
-
-@mistake("out_of_bag", like=row_n_reported)
-def rows_from_one(n, indices):
-    return np.setdiff1d(np.arange(1, n + 1), indices)
+    return np.setdiff1d(np.arange(first, n + 1), indices)
 
 
 @mistake("out_of_bag")
@@ -231,16 +216,11 @@ def mask_for_indices(n, indices):
     return ~np.isin(np.arange(n), indices)
 
 
-@mistake("out_of_bag")
-def extra_dimension(n, indices):
+@mistake("out_of_bag", variants={"find": [np.where, np.argwhere]})
+def extra_dimension(n, indices, find):
     """The rows are right, but they are wrapped in one more dimension. `np.where` and `np.nonzero`
     return a tuple that holds the array, and `np.argwhere` returns a column."""
-    return np.where(mask_for_indices(n, indices))
-
-
-@mistake("out_of_bag", like=extra_dimension)
-def column_of_rows(n, indices):
-    return np.argwhere(mask_for_indices(n, indices))
+    return find(mask_for_indices(n, indices))
 
 
 @mistake("out_of_bag")
@@ -317,21 +297,11 @@ def one_label_in_all(predictions):
     return Counter(predictions.ravel()).most_common(1)[0][0]
 
 
-@mistake("majority_vote")
-def labels_averaged(predictions):
+@mistake("majority_vote", variants={"finish": [np.round, lambda m: m, lambda m: m.astype(int)]})
+def labels_averaged(predictions, finish):
     """You average the labels. Rounded, that is a vote only for 0 and 1: the mean of 0, 0, 2, 2 is
     a class that nobody chose. Count the labels instead."""
-    return predictions.mean(axis=0).round()
-
-
-@mistake("majority_vote", like=labels_averaged)
-def mean_not_rounded(predictions):
-    return predictions.mean(axis=0)
-
-
-@mistake("majority_vote", like=labels_averaged)
-def mean_truncated(predictions):
-    return predictions.mean(axis=0).astype(int)
+    return finish(predictions.mean(axis=0))
 
 
 @mistake("majority_vote")
@@ -439,27 +409,17 @@ def rarest_label(predictions):
     return by_column(predictions, lambda labels, counts: labels[counts.argmin()])
 
 
-@mistake("majority_vote")
-def counts_ignored(predictions):
+@mistake("majority_vote", variants={"end": [-1, 0]})
+def counts_ignored(predictions, end):
     """The highest, or the lowest, label wins however few votes it has. `max` of a dict or of
     `(label, count)` pairs compares the labels; compare the counts."""
-    return by_column(predictions, lambda labels, counts: labels[-1])
+    return by_column(predictions, lambda labels, counts: labels[end])
 
 
-@mistake("majority_vote", like=counts_ignored)
-def lowest_label(predictions):
-    return by_column(predictions, lambda labels, counts: labels[0])
-
-
-@mistake("majority_vote")
-def one_model_decides(predictions):
+@mistake("majority_vote", variants={"model": [0, -1]})
+def one_model_decides(predictions, model):
     """Your result is just the first, or the last, model's predictions. The others have no say."""
-    return predictions[0]
-
-
-@mistake("majority_vote", like=one_model_decides)
-def last_model_decides(predictions):
-    return predictions[-1]
+    return predictions[model]
 
 
 @mistake("majority_vote")
@@ -469,17 +429,13 @@ def needs_half_the_votes(predictions):
     return by_column(predictions, lambda v, n: v[n.argmax()] if 2 * n.max() > n.sum() else None)
 
 
-def falling_back_on(pick):
-    def majority_vote(predictions):
-        winners = zip(needs_half_the_votes(predictions), predictions.T, strict=True)
-        return [pick(column) if winner is None else winner for winner, column in winners]
-
-    return mistake("majority_vote", like=needs_half_the_votes)(majority_vote)
+FALLBACKS = [lambda column: column[0], lambda column: column[-1], min]
 
 
-else_the_first_model = falling_back_on(lambda column: column[0])
-else_the_last_model = falling_back_on(lambda column: column[-1])
-else_the_lowest_label = falling_back_on(min)
+@mistake("majority_vote", like=needs_half_the_votes, variants={"pick": FALLBACKS})
+def falls_back(predictions, pick):
+    winners = zip(needs_half_the_votes(predictions), predictions.T, strict=True)
+    return [pick(column) if winner is None else winner for winner, column in winners]
 
 
 @mistake("majority_vote")
@@ -614,24 +570,39 @@ def no_vote_taken(make_model, X, y, X_test, n_models, rng):
     return poll(make_model, X, y, X_test, bootstraps(len(X), n_models, rng))
 
 
-def drawing_inline(slip):
-    """The same slip, in a `bagging_predict` that does its own drawing."""
+# The same slips, in a `bagging_predict` that does its own drawing or voting.
+DRAWING_SLIPS = [
+    repeats_dropped,
+    last_row_never_drawn,
+    first_row_never_drawn,
+    only_part_of_the_rows,
+    chance_not_from_rng,
+]
+VOTING_SLIPS = [
+    votes_along_rows,
+    one_label_in_all,
+    labels_averaged,
+    two_classes_assumed,
+    sign_of_the_sum,
+    median_label,
+    labels_used_as_indices,
+    labels_taken_for_numbers,
+    strings_cut_short,
+    one_letter,
+    position_for_label,
+    one_model_decides,
+]
 
-    def bagging_predict(make_model, X, y, X_test, n_models, rng):
-        bags = [slip(len(X), len(X), rng) for _ in range(n_models)]
-        return vote_of(make_model, X, y, X_test, bags)
 
-    return mistake("bagging_predict", like=slip)(bagging_predict)
+@mistake("bagging_predict", like="draw", variants={"draw": DRAWING_SLIPS})
+def own_drawing(make_model, X, y, X_test, n_models, rng, draw):
+    bags = [draw(len(X), len(X), rng) for _ in range(n_models)]
+    return vote_of(make_model, X, y, X_test, bags)
 
 
-def voting_inline(slip):
-    """The same slip, in a `bagging_predict` that does its own voting."""
-
-    def bagging_predict(*arguments):
-        return slip(no_vote_taken(*arguments))
-
-    bagging_predict.__name__ = f"{slip.implementation.__name__}_inline"
-    return mistake("bagging_predict", like=slip)(bagging_predict)
+@mistake("bagging_predict", like="vote", variants={"vote": VOTING_SLIPS})
+def own_voting(*arguments, vote):
+    return vote(no_vote_taken(*arguments))
 
 
 @mistake("bagging_predict", like=fixed_seed)
@@ -642,25 +613,3 @@ def seeded_by_model_number(make_model, X, y, X_test, n_models, rng):
 @mistake("bagging_predict", like=rng_not_advanced)
 def bags_from_a_copy(make_model, X, y, X_test, n_models, rng):
     return reference.bagging_predict(make_model, X, y, X_test, n_models, copy.deepcopy(rng))
-
-
-repeats_dropped_inline = drawing_inline(repeats_dropped)
-never_last_inline = drawing_inline(last_row_never_drawn)
-never_first_inline = drawing_inline(first_row_never_drawn)
-only_part_inline = drawing_inline(only_part_of_the_rows)
-global_chance_inline = drawing_inline(chance_not_from_rng)
-along_rows_inline = voting_inline(votes_along_rows)
-one_label_inline = voting_inline(one_label_in_all)
-averaged_inline = voting_inline(labels_averaged)
-not_rounded_inline = voting_inline(mean_not_rounded)
-truncated_inline = voting_inline(mean_truncated)
-two_classes_inline = voting_inline(two_classes_assumed)
-sign_inline = voting_inline(sign_of_the_sum)
-median_inline = voting_inline(median_label)
-as_indices_inline = voting_inline(labels_used_as_indices)
-as_numbers_inline = voting_inline(labels_taken_for_numbers)
-cut_short_inline = voting_inline(strings_cut_short)
-one_letter_inline = voting_inline(one_letter)
-position_inline = voting_inline(position_for_label)
-first_model_inline = voting_inline(one_model_decides)
-last_model_inline = voting_inline(last_model_decides)

@@ -44,17 +44,15 @@ def loose_when_flipped(X, stump):
     return np.where(polarity * X[:, column] >= polarity * threshold, 1, -1)
 
 
-@mistake("fit_stump")
-def flipped_stump(X, y, w):
+FLIPPED = [strict_when_flipped, loose_when_flipped]
+
+
+@mistake("fit_stump", variants={"predict": FLIPPED})
+def flipped_stump(X, y, w, predict):
     """A row exactly on the threshold gets the same prediction under both of your polarities, so
     one of your stumps is not the opposite of the other. A much-copied version does this, with `>`
     for one polarity and `<` for the other. Changing the polarity must flip every row."""
-    return best(X, y, w, stumps(X, np.unique), strict_when_flipped)
-
-
-@mistake("fit_stump", like=flipped_stump)
-def flipped_stump_loosely(X, y, w):
-    return best(X, y, w, stumps(X, np.unique), loose_when_flipped)
+    return best(X, y, w, stumps(X, np.unique), predict)
 
 
 @mistake("fit_stump")
@@ -71,26 +69,16 @@ def unweighted_error(X, y, w):
     return reference.fit_stump(X, y, np.full(len(y), 1 / len(y)))
 
 
-@mistake("fit_stump")
-def one_polarity(X, y, w):
+@mistake("fit_stump", variants={"polarity": [1, -1]})
+def one_polarity(X, y, w, polarity):
     """Your stumps always have the same polarity. Try both at every threshold, and return the one
     whose error you kept."""
-    return best(X, y, w, stumps(X, polarities=[1]))
+    return best(X, y, w, stumps(X, polarities=[polarity]))
 
 
-@mistake("fit_stump", like=one_polarity)
-def negative_polarity(X, y, w):
-    return best(X, y, w, stumps(X, polarities=[-1]))
-
-
-@mistake("fit_stump", like=one_polarity)
-def flip_not_recorded(X, y, w):
-    return *reference.fit_stump(X, y, w)[:2], 1
-
-
-@mistake("fit_stump", like=one_polarity)
-def last_polarity_returned(X, y, w):
-    return *reference.fit_stump(X, y, w)[:2], -1
+@mistake("fit_stump", like=one_polarity, variants={"polarity": [1, -1]})
+def flip_not_recorded(X, y, w, polarity):
+    return *reference.fit_stump(X, y, w)[:2], polarity
 
 
 @mistake("fit_stump")
@@ -115,16 +103,11 @@ def last_column_only(X, y, w):
     return X.shape[1] - 1, *reference.fit_stump(X[:, -1:], y, w)[1:]
 
 
-@mistake("fit_stump")
-def later_columns_skipped(X, y, w):
+@mistake("fit_stump", variants={"columns": [2, 4]})
+def later_columns_skipped(X, y, w, columns):
     """You miss the best stump when it lies in the last of several columns. Search as many columns
     as `X` has."""
-    return reference.fit_stump(X[:, :2], y, w)
-
-
-@mistake("fit_stump", like=later_columns_skipped)
-def four_columns(X, y, w):
-    return reference.fit_stump(X[:, :4], y, w)
+    return reference.fit_stump(X[:, :columns], y, w)
 
 
 @mistake("fit_stump")
@@ -156,28 +139,18 @@ def whole_numbers_only(X, y, w):
     return best(X, y, w, stumps(X, lambda values: np.unique(np.trunc(values))))
 
 
-@mistake("fit_stump")
-def one_threshold(X, y, w):
+@mistake("fit_stump", variants={"middle": [np.mean, np.median]})
+def one_threshold(X, y, w, middle):
     """You try only the middle of each column: its mean or its median. The best threshold can lie
     in any gap between two values."""
-    return best(X, y, w, stumps(X, lambda values: [values.mean()]))
+    return best(X, y, w, stumps(X, lambda values: [middle(values)]))
 
 
-@mistake("fit_stump", like=one_threshold)
-def median_threshold(X, y, w):
-    return best(X, y, w, stumps(X, lambda values: [np.median(values)]))
-
-
-@mistake("fit_stump")
-def end_gap_skipped(X, y, w):
+@mistake("fit_stump", variants={"kept": [np.s_[:-1], np.s_[1:]]})
+def end_gap_skipped(X, y, w, kept):
     """You miss the best stump when it leaves one row on a side. Try every gap between a column's
     values, the first and the last included."""
-    return best(X, y, w, stumps(X, lambda values: gaps(values)[:-1]))
-
-
-@mistake("fit_stump", like=end_gap_skipped)
-def first_gap_skipped(X, y, w):
-    return best(X, y, w, stumps(X, lambda values: gaps(values)[1:]))
+    return best(X, y, w, stumps(X, lambda values: gaps(values)[kept]))
 
 
 @mistake("fit_stump")
@@ -196,16 +169,11 @@ def splits_equal_values(X, y, w):
     return column, midpoints(np.sort(X[:, column]))[int(rank)], polarity
 
 
-@mistake("fit_stump")
-def best_not_kept(X, y, w):
+@mistake("fit_stump", variants={"thresholds": [gaps, np.unique]})
+def best_not_kept(X, y, w, thresholds):
     """You return the last threshold that you try. Keep the lowest error so far, and replace the
     stump only when a new one beats it."""
-    return stumps(X)[-1]
-
-
-@mistake("fit_stump", like=best_not_kept)
-def last_observed_value(X, y, w):
-    return stumps(X, np.unique)[-1]
+    return stumps(X, thresholds)[-1]
 
 
 @mistake("fit_stump")
@@ -223,17 +191,11 @@ def column_not_integer(X, y, w):
     return np.array(reference.fit_stump(X, y, w))
 
 
-@mistake("fit_stump")
-def result_order(X, y, w):
+@mistake("fit_stump", variants={"order": [(1, 0, 2), (0, 2, 1)]})
+def result_order(X, y, w, order):
     """The three values are right, but their order is not. It is column, threshold, polarity."""
-    column, threshold, polarity = reference.fit_stump(X, y, w)
-    return threshold, column, polarity
-
-
-@mistake("fit_stump", like=result_order)
-def polarity_second(X, y, w):
-    column, threshold, polarity = reference.fit_stump(X, y, w)
-    return column, polarity, threshold
+    stump = reference.fit_stump(X, y, w)
+    return tuple(stump[place] for place in order)
 
 
 @mistake("learner_weight")
@@ -255,16 +217,11 @@ def inverted_except_at_zero(error):
     return inverted_odds(error) if error else 1.0
 
 
-@mistake("learner_weight")
-def wrong_logarithm(error):
+@mistake("learner_weight", variants={"base": [2, 10]})
+def wrong_logarithm(error, base):
     """Your logarithm has the wrong base. Alpha uses the natural logarithm, which the exponential in
     the update undoes."""
-    return reference.learner_weight(error) / math.log(2)
-
-
-@mistake("learner_weight", like=wrong_logarithm)
-def base_ten(error):
-    return reference.learner_weight(error) / math.log(10)
+    return reference.learner_weight(error) / math.log(base)
 
 
 @mistake("learner_weight")
@@ -316,21 +273,16 @@ def absolute_alpha(error):
     return abs(reference.learner_weight(error))
 
 
-@mistake("learner_weight")
-def coarse_guard(error):
+@mistake("learner_weight", variants={"epsilon": [1e-5, 1e-3]})
+def coarse_guard(error, epsilon):
     """Your alpha is close, but not exact. Look for rounding, or for a guard against error 0 that is
     large enough to change other errors. An epsilon should be at most 1e-9."""
-    return 0.5 * math.log((1 - error) / (error + 1e-5))
+    return 0.5 * math.log((1 - error) / (error + epsilon))
 
 
 @mistake("learner_weight", like=coarse_guard)
 def clipped_to_a_hundredth(error):
     return reference.learner_weight(min(max(error, 0.01), 0.99))
-
-
-@mistake("learner_weight", like=coarse_guard)
-def adds_a_thousandth(error):
-    return 0.5 * math.log((1 - error) / (error + 0.001))
 
 
 def normalised(w):
@@ -351,19 +303,10 @@ def not_normalised(w, alpha, y, y_pred):
     return w * np.exp(-alpha * y * y_pred)
 
 
-@mistake("update_weights", like=not_normalised)
-def divided_by_rows(w, alpha, y, y_pred):
-    return not_normalised(w, alpha, y, y_pred) / len(w)
-
-
-@mistake("update_weights", like=not_normalised)
-def divided_by_largest(w, alpha, y, y_pred):
-    return (grown := not_normalised(w, alpha, y, y_pred)) / grown.max()
-
-
-@mistake("update_weights", like=not_normalised)
-def divided_by_length(w, alpha, y, y_pred):
-    return (grown := not_normalised(w, alpha, y, y_pred)) / np.linalg.norm(grown)
+@mistake("update_weights", like=not_normalised, variants={"divisor": [len, np.max, np.linalg.norm]})
+def wrong_divisor(w, alpha, y, y_pred, divisor):
+    grown = not_normalised(w, alpha, y, y_pred)
+    return grown / divisor(grown)
 
 
 @mistake("update_weights", like=not_normalised)
@@ -441,6 +384,9 @@ def weights_unchanged(w, alpha, y, y_pred):
 class Booster:
     """The right algorithm, with each step open to replacement."""
 
+    on_values = False  # thresholds are values of the column, so training rows lie exactly on them
+    stops_at_half = False
+
     def __init__(self, n_rounds=50):
         self.n_rounds = n_rounds
 
@@ -471,13 +417,16 @@ class Booster:
         return np.full(n, 1 / n)
 
     def choose(self, X, y, w):
-        return reference.fit_stump(X, y, w)
+        column, threshold, polarity = reference.fit_stump(X, y, w)
+        if self.on_values:
+            threshold = X[X[:, column] <= threshold, column].max()
+        return column, threshold, polarity
 
     def error(self, w, wrong):
         return w @ wrong
 
     def stops_before(self, error):
-        return False
+        return self.stops_at_half and error >= 0.5
 
     def stops_after(self, X, y, error):
         return False
@@ -498,66 +447,32 @@ class Booster:
         return np.where(self.votes(X) > 0, 1, -1)
 
 
-class OnObservedValues(Booster):
-    """Thresholds are values of the column, so training rows lie exactly on them."""
-
-    def choose(self, X, y, w):
-        column, threshold, polarity = super().choose(X, y, w)
-        return column, X[X[:, column] <= threshold, column].max(), polarity
+@mistake("AdaBoost", like=flipped_stump, variants={"apply": FLIPPED, "on_values": [False, True]})
+class Flipped(Booster):
+    pass
 
 
-@mistake("AdaBoost", like=flipped_stump)
-class FlippedBetweenValues(Booster):
-    apply = staticmethod(strict_when_flipped)
-
-
-@mistake("AdaBoost", like=flipped_stump)
-class FlippedOnValues(OnObservedValues):
-    apply = staticmethod(strict_when_flipped)
-
-
-@mistake("AdaBoost", like=flipped_stump)
-class FlippedLooselyBetweenValues(Booster):
-    apply = staticmethod(loose_when_flipped)
-
-
-@mistake("AdaBoost", like=flipped_stump)
-class FlippedLooselyOnValues(OnObservedValues):
-    apply = staticmethod(loose_when_flipped)
-
-
-@mistake("AdaBoost", like=threshold_on_wrong_side)
-class AtOrAboveBetweenValues(Booster):
+@mistake(
+    "AdaBoost",
+    like=threshold_on_wrong_side,
+    variants={"on_values": [False, True], "stops_at_half": [False, True]},
+)
+class AtOrAbove(Booster):
     apply = staticmethod(at_or_above)
 
 
 @mistake("AdaBoost", like=threshold_on_wrong_side)
-class AtOrAboveOnValues(OnObservedValues):
-    apply = staticmethod(at_or_above)
+class AtOrAboveInPredictOnly(Booster):
+    on_values = True
 
-
-@mistake("AdaBoost", like=threshold_on_wrong_side)
-class AtOrAboveUntilHalf(AtOrAboveOnValues.implementation):
-    def stops_before(self, error):
-        return error >= 0.5
-
-
-@mistake("AdaBoost", like=threshold_on_wrong_side)
-class AtOrAboveInPredictOnly(OnObservedValues):
     def ballots(self, X):
         return np.array([at_or_above(X, stump) for stump in self.stumps_])
 
 
-@mistake("AdaBoost", like=unweighted_error)
+@mistake("AdaBoost", like=unweighted_error, variants={"stops_at_half": [False, True]})
 class AlphaFromCount(Booster):
     def error(self, w, wrong):
         return wrong.mean()
-
-
-@mistake("AdaBoost", like=unweighted_error)
-class AlphaFromCountUntilHalf(AlphaFromCount.implementation):
-    def stops_before(self, error):
-        return error >= 0.5
 
 
 @mistake("AdaBoost", like=unweighted_error)
@@ -581,35 +496,19 @@ class AccuracyForError(Booster):
         return w @ ~wrong
 
 
-@mistake("AdaBoost", like=missing_half)
+@mistake(
+    "AdaBoost", like=missing_half, variants={"update": [reference.update_weights, half_update]}
+)
 class FullLogOdds(Booster):
     alpha = staticmethod(missing_half)
 
 
-@mistake("AdaBoost", like=missing_half)
-class FullLogOddsWithItsOwnUpdate(Booster):
-    alpha = staticmethod(missing_half)
-    update = staticmethod(half_update)
+UPDATE_SLIPS = [reversed_update, half_update, not_normalised, old_weights_dropped]
 
 
-@mistake("AdaBoost", like=reversed_update)
-class UpdatesBackwards(Booster):
-    update = staticmethod(reversed_update)
-
-
-@mistake("AdaBoost", like=half_update)
-class UpdatesWrongRowsOnly(Booster):
-    update = staticmethod(half_update)
-
-
-@mistake("AdaBoost", like=not_normalised)
-class NeverNormalises(Booster):
-    update = staticmethod(not_normalised)
-
-
-@mistake("AdaBoost", like=old_weights_dropped)
-class UpdatesTheFirstWeights(Booster):
-    update = staticmethod(old_weights_dropped)
+@mistake("AdaBoost", like="update", variants={"update": UPDATE_SLIPS})
+class OwnUpdate(Booster):
+    """The same slips, made in a class that does not call `update_weights`."""
 
 
 @mistake("AdaBoost")
@@ -629,33 +528,21 @@ class FirstWeightsNotShares(Booster):
         return np.ones(n)
 
 
-@mistake("AdaBoost")
+@mistake("AdaBoost", variants={"extra": [-1, 1]})
 class RoundsOffByOne(Booster):
     """You run one round more or fewer than `n_rounds`. Check where the loop starts and stops."""
 
     def rounds(self):
-        return self.n_rounds - 1
+        return self.n_rounds + self.extra
 
 
-@mistake("AdaBoost", like=RoundsOffByOne)
-class OneRoundMore(Booster):
-    def rounds(self):
-        return self.n_rounds + 1
-
-
-@mistake("AdaBoost")
+@mistake("AdaBoost", variants={"fixed": [50, 1]})
 class RoundsIgnored(Booster):
     """The number of stumps does not depend on `n_rounds`. Look for a fixed number, or for a line
     that belongs inside the loop and is outside it, or the reverse."""
 
     def rounds(self):
-        return 50
-
-
-@mistake("AdaBoost", like=RoundsIgnored)
-class OneRoundOnly(Booster):
-    def rounds(self):
-        return 1
+        return self.fixed
 
 
 @mistake("AdaBoost", like=RoundsIgnored)
@@ -705,16 +592,10 @@ class RoundsCappedAtRows(Booster):
         return len(self.stumps_) == len(y)
 
 
-@mistake("AdaBoost", like=StopsTooEarly)
-class RoundsCappedAtTwenty(Booster):
+@mistake("AdaBoost", like=StopsTooEarly, variants={"most": [20, 50]})
+class RoundsCapped(Booster):
     def rounds(self):
-        return min(self.n_rounds, 20)
-
-
-@mistake("AdaBoost", like=StopsTooEarly)
-class RoundsCappedAtFifty(Booster):
-    def rounds(self):
-        return min(self.n_rounds, 50)
+        return min(self.n_rounds, self.most)
 
 
 @mistake("AdaBoost")
@@ -771,19 +652,13 @@ class UnweightedVote(Booster):
         return self.ballots(X).sum(axis=0)
 
 
-@mistake("AdaBoost")
+@mistake("AdaBoost", variants={"voter": [-1, 0]})
 class OneStumpVotes(Booster):
     """Only one stump decides your prediction. Look for a vote that is overwritten instead of added
     to, or a `return` inside the loop."""
 
     def votes(self, X):
-        return self.ballots(X)[-1]
-
-
-@mistake("AdaBoost", like=OneStumpVotes)
-class FirstStumpVotes(Booster):
-    def votes(self, X):
-        return self.ballots(X)[0]
+        return self.ballots(X)[self.voter]
 
 
 @mistake("AdaBoost")
@@ -865,8 +740,7 @@ class NoStumpsNoLabels(Booster):
     """When no stump beats 0.5, `predict` does not give a label for each row. A sum over no stumps
     is a single 0: start from one vote of 0 for each row."""
 
-    def stops_before(self, error):
-        return error >= 0.5
+    stops_at_half = True
 
     def votes(self, X):
         return super().votes(X) if self.stumps_ else 0

@@ -82,15 +82,10 @@ def random_rows(*args):
     return _curves(*args, pick=lambda train, size: rng.permutation(train)[:size])
 
 
-@mistake("learning_curve")
-def size_off_by_one(*args):
+@mistake("learning_curve", variants={"extra": [1, -1]})
+def size_off_by_one(*args, extra):
     """Each model gets one row too many or too few. A slice that stops at m holds m items."""
-    return _curves(*args, pick=lambda train, size: train[: size + 1])
-
-
-@mistake("learning_curve", like=size_off_by_one)
-def one_row_short(*args):
-    return _curves(*args, pick=lambda train, size: train[: size - 1])
+    return _curves(*args, pick=lambda train, size: train[: size + extra])
 
 
 @mistake("learning_curve", like=size_off_by_one)
@@ -113,36 +108,24 @@ def model_reused(make_model, *data):
     return _curves(lambda: model, *data)
 
 
-@mistake("learning_curve")
-def not_accuracy(*args):
+@mistake("learning_curve", variants={"measure": [lambda hits: 1 - np.mean(hits), np.sum]})
+def not_accuracy(*args, measure):
     """The scores are error rates or counts of rows. A score here is the share that is right."""
-    return _curves(*args, measure=lambda hits: 1 - np.mean(hits))
+    return _curves(*args, measure=measure)
 
 
-@mistake("learning_curve", like=not_accuracy)
-def hits_counted(*args):
-    return _curves(*args, measure=np.sum)
-
-
-@mistake("learning_curve")
-def size_left_out(make_model, X, y, folds, sizes):
+@mistake("learning_curve", variants={"row": [0, -1]})
+def size_left_out(make_model, X, y, folds, sizes, row):
     """The row of the first or last size is never filled in, and stays 0. Check where your loop over
     the sizes starts and stops."""
     scores = np.array(_curves(make_model, X, y, folds, sizes))
-    scores[:, 0] = 0
-    return tuple(scores)
-
-
-@mistake("learning_curve", like=size_left_out)
-def last_size_left_out(*args):
-    scores = np.array(_curves(*args))
-    scores[:, -1] = 0
+    scores[:, row] = 0
     return tuple(scores)
 
 
 @mistake("learning_curve", like=size_left_out)
 def sizes_one_row_late(*args):
-    return tuple(np.roll(scores, 1, axis=0) for scores in last_size_left_out(*args))
+    return tuple(np.roll(scores, 1, axis=0) for scores in size_left_out(*args, row=-1))
 
 
 @mistake("learning_curve")

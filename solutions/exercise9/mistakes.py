@@ -39,15 +39,10 @@ def failures_counted(n, p):
     return reference.binomial_pmf(n, 1 - p)
 
 
-@mistake("binomial_pmf")
-def outcome_missing(n, p):
+@mistake("binomial_pmf", variants={"kept": [np.s_[:-1], np.s_[1:]]})
+def outcome_missing(n, p, kept):
     """One end is missing. The successes run from 0 to n, both included, so there are n + 1."""
-    return reference.binomial_pmf(n, p)[:-1]
-
-
-@mistake("binomial_pmf", like=outcome_missing)
-def zero_missing(n, p):
-    return reference.binomial_pmf(n, p)[1:]
+    return reference.binomial_pmf(n, p)[kept]
 
 
 @mistake("binomial_pmf")
@@ -71,26 +66,13 @@ def no_continuity_correction(n, p, low, high):
     return _area(n, p, low, high)
 
 
-@mistake("normal_approximation")
-def correction_misplaced(n, p, low, high):
+@mistake(
+    "normal_approximation", variants={"moves": [(0.5, -0.5), (0.5, 0.5), (-0.5, -0.5), (0, 0.5)]}
+)
+def correction_misplaced(n, p, low, high, moves):
     """An end of the range is moved the wrong way, or not at all. Both ends are included, so both
     move outwards: `low` down by a half, and `high` up."""
-    return _area(n, p, low + 0.5, high - 0.5)
-
-
-@mistake("normal_approximation", like=correction_misplaced)
-def both_ends_up(n, p, low, high):
-    return _area(n, p, low + 0.5, high + 0.5)
-
-
-@mistake("normal_approximation", like=correction_misplaced)
-def both_ends_down(n, p, low, high):
-    return _area(n, p, low - 0.5, high - 0.5)
-
-
-@mistake("normal_approximation", like=correction_misplaced)
-def only_the_top_moved(n, p, low, high):
-    return _area(n, p, low, high + 0.5)
+    return _area(n, p, low + moves[0], high + moves[1])
 
 
 @mistake("normal_approximation")
@@ -130,33 +112,18 @@ def _distinct(X):
     return np.array([len(set(column)) for column in X.T.tolist()])
 
 
-def _lazy(like=None, order=np.unique, finish=lambda scores: scores):
+def _lazy(like=None, order=np.unique, finish=lambda scores: scores, variants=None):
     """Declares a mistake of the lazy task, from a wrong score of one class."""
 
     def declare(score):
-        def lazy(X_train, y_train, x, alpha=1.0):
+        def lazy(X_train, y_train, x, alpha=1.0, **variant):
             counts = [_Counts(X_train, y_train, x, label, alpha) for label in order(y_train)]
-            return finish(np.array([score(c) for c in counts]))
+            return finish(np.array([score(c, **variant) for c in counts]))
 
         lazy.__name__, lazy.__doc__ = score.__name__, score.__doc__
-        return mistake("lazy_log_scores", like=like)(lazy)
+        return mistake("lazy_log_scores", like=like, variants=variants)(lazy)
 
     return declare
-
-
-def _eager(slip, order=np.unique):
-    """The same slip, made in the class."""
-
-    class Eager(reference.NaiveBayes):
-        def fit(self, X, y):
-            self.X, self.y, self.classes_ = X, y, np.array(order(y))
-            return self
-
-        def log_scores(self, X):
-            return np.array([slip(self.X, self.y, x, self.alpha) for x in X])
-
-    Eager.__name__ = f"eager_{slip.implementation.__name__}"
-    return mistake("NaiveBayes", like=slip)(Eager)
 
 
 def _as_first_seen(y):
@@ -170,16 +137,11 @@ def no_smoothing(c):
     return c.score(c.matches / c.size)
 
 
-@_lazy()
-def smoothing_denominator(c):
+@_lazy(variants={"n_values": [0, 1]})
+def smoothing_denominator(c, n_values):
     """Alpha is added to the counts, but the denominator does not grow to match. Each of a feature's
     values gains alpha, so the total gains alpha times the number of values."""
-    return c.score(c.shares(0))
-
-
-@_lazy(like=smoothing_denominator)
-def alpha_added_once(c):
-    return c.score(c.shares(1))
+    return c.score(c.shares(n_values))
 
 
 @_lazy(like=smoothing_denominator)
@@ -187,32 +149,21 @@ def values_not_times_alpha(c):
     return c.score(c.shares(c.n_values / c.alpha))
 
 
-@_lazy()
-def values_miscounted(c):
+MISCOUNTS = [
+    lambda c: _distinct(c.rows),
+    lambda c: c.n_classes,
+    lambda c: len(c.x),
+    lambda c: len(np.unique(c.X)),
+    lambda c: c.X.max(axis=0) + 1,
+]
+
+
+@_lazy(variants={"count": MISCOUNTS})
+def values_miscounted(c, count):
     """The denominator multiplies alpha by the wrong number. It should be how many distinct values
     the feature has in all the training rows. It is not the count within one class, the largest
     code, or the number of classes or features."""
-    return c.score(c.shares(_distinct(c.rows)))
-
-
-@_lazy(like=values_miscounted)
-def classes_for_values(c):
-    return c.score(c.shares(c.n_classes))
-
-
-@_lazy(like=values_miscounted)
-def features_for_values(c):
-    return c.score(c.shares(len(c.x)))
-
-
-@_lazy(like=values_miscounted)
-def values_of_all_columns(c):
-    return c.score(c.shares(len(np.unique(c.X))))
-
-
-@_lazy(like=values_miscounted)
-def largest_code_for_values(c):
-    return c.score(c.shares(c.X.max(axis=0) + 1))
+    return c.score(c.shares(count(c)))
 
 
 @_lazy()
@@ -283,26 +234,41 @@ def scores_normalised(c):
     return c.score()
 
 
-eager_no_smoothing = _eager(no_smoothing)
-eager_smoothing_denominator = _eager(smoothing_denominator)
-eager_alpha_added_once = _eager(alpha_added_once)
-eager_values_not_times_alpha = _eager(values_not_times_alpha)
-eager_values_miscounted = _eager(values_miscounted)
-eager_classes_for_values = _eager(classes_for_values)
-eager_features_for_values = _eager(features_for_values)
-eager_values_of_all_columns = _eager(values_of_all_columns)
-eager_largest_code_for_values = _eager(largest_code_for_values)
-eager_unseen_value_raises = _eager(unseen_value_raises)
-eager_alpha_ignored = _eager(alpha_ignored)
-eager_prior_smoothed = _eager(prior_smoothed)
-eager_no_prior = _eager(no_prior)
-eager_logs_and_probabilities_mixed = _eager(logs_and_probabilities_mixed)
-eager_plain_product = _eager(plain_product)
-eager_product_underflows = _eager(product_underflows)
-eager_unseen_value_mishandled = _eager(unseen_value_mishandled)
-eager_unseen_value_added = _eager(unseen_value_added)
-eager_classes_not_sorted = _eager(classes_not_sorted, _as_first_seen)
-eager_scores_normalised = _eager(scores_normalised)
+LAZY_SLIPS = [
+    no_smoothing,
+    smoothing_denominator,
+    values_not_times_alpha,
+    values_miscounted,
+    alpha_ignored,
+    prior_smoothed,
+    no_prior,
+    logs_and_probabilities_mixed,
+    plain_product,
+    product_underflows,
+    unseen_value_mishandled,
+    unseen_value_added,
+    unseen_value_raises,
+    scores_normalised,
+]
+
+
+@mistake("NaiveBayes", like="slip", variants={"slip": LAZY_SLIPS})
+class Eager(reference.NaiveBayes):
+    """The same slips, made in the class."""
+
+    order = staticmethod(np.unique)
+
+    def fit(self, X, y):
+        self.X, self.y, self.classes_ = X, y, np.array(self.order(y))
+        return self
+
+    def log_scores(self, X):
+        return np.array([self.slip(self.X, self.y, x, self.alpha) for x in X])
+
+
+@mistake("NaiveBayes", like=classes_not_sorted)
+class EagerNotSorted(Eager.implementation):
+    slip, order = classes_not_sorted, staticmethod(_as_first_seen)
 
 
 @mistake("NaiveBayes", like=product_underflows)
