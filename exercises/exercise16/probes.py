@@ -61,6 +61,13 @@ def forward_copes(student):
     ]
 
 
+@probe("forward")
+def forward_counts_a_certain_tag(student):
+    if not gives(student.forward, (*FORCED, np.array([0, 1])), np.log(0.4)):
+        return None
+    return gives(student.forward, (np.eye(2)[0], np.eye(2), np.eye(2), np.zeros(2, int)), 0)
+
+
 @probe("viterbi", [(seed, 3 + seed % 2, 4 + seed) for seed in range(8)])
 def taggings(student, *case):
     return student.viterbi(*untied(*case))
@@ -95,3 +102,10 @@ def partition_copes(student):
         return None
     shifted = [(unary + 800, pairwise), (unary, pairwise + 1600)]
     return all(gives(task, crf, 1604.2466) for crf in shifted)
+
+
+@probe("crf_log_partition")
+def partition_counts_zeros(student):
+    if not gives(student.crf_log_partition, CRF, 4.2466):
+        return None
+    return gives(student.crf_log_partition, (np.zeros((2, 3)), np.zeros((3, 3))), np.log(9))

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numpy as np
@@ -65,6 +66,13 @@ NO_GAIN = [
 ]
 
 
+def same_mix(mix, left, right):
+    """One split, with so many copies of the same labels on each side."""
+    return table(np.repeat([1, 2], [left * len(mix), right * len(mix)])), np.array(
+        list(mix * (left + right))
+    )
+
+
 def holds(fact):
     """NaN reads as a crash, so a second slip in a corner does not hide the main mistake."""
     return True if fact else math.nan
@@ -124,6 +132,20 @@ def repeats_stay_together(student, y):
 def splits_without_gain(student, X, y):
     found = sides_or_none(student, X, y)
     return holds(found and 0 < found[1] < len(y))
+
+
+@probe("best_split")
+def survives_rounding(student):
+    """Asks only code that splits when the gain is exactly 0, and these tables when it is high."""
+    if not all(sides_or_none(student, X, y) for X, y in NO_GAIN):
+        return True
+    mixes = itertools.product(["ab", "abc", "aaab", "aabbc"], [(4, 1), (1, 5), (4, 5)])
+    return holds(
+        all(
+            sides_or_none(student, X, y) or not sides_or_none(student, X, X[:, 0].astype(int))
+            for X, y in (same_mix(mix, *copies) for mix, copies in mixes)
+        )
+    )
 
 
 @probe("best_split", NO_GAIN[1:2])

@@ -57,7 +57,9 @@ def test_any_margin(student, reference, random):
 def test_extreme_margins(student, reference, random):
     """Separated classes, one class, and long or short w
     The margin is a distance from the boundary, whatever the scale of w and b."""
-    agree(student.margin, reference.margin, extremes(random))
+    # A row exactly on the boundary gives a margin of 0, whichever rows come before or after it.
+    touching = table([3, 1, -2, 4]), signs("++-+"), np.array([2.0]), -2.0
+    agree(student.margin, reference.margin, [*extremes(random), touching])
 
 
 @points("hinge_loss", 0.5)

@@ -32,6 +32,17 @@ WORDS = np.array(["ox", "heron", "salamander"])
 NUMBERS = np.array([-7, 0, 10**9 + 1])
 # Other splits win by entropy, by the count of wrong rows, and by unweighted impurities.
 GINI_ONLY = ["aabcaa", "abbaabca", "aaba"]
+# A mix of targets, and its copies on each side. Splitting gains exactly 0, but each of the usual
+# ways to work that out gives a little less on some of these.
+SAME_LABELS = [("abc", 1, 5), ("aaabb", 5, 1), ("aab", 1, 4), ("abc", 3, 5), ("aab", 1, 6)]
+SAME_VALUES = [([0.1, 0.2, 0.7], 2, 3), ([0.1, 0.2, 0.7], 3, 2), ([0.1, 0.7], 4, 5)]
+# The threshold may be exactly 0, as a value or as a midpoint.
+AT_ZERO = [table([0, 1]), table([-1, 1])]
+
+
+def same_mix(mix, left, right):
+    X = table(np.repeat([1, 2], [left * len(mix), right * len(mix)]))
+    return X, np.tile(list(mix), left + right)
 
 
 def noisy(random, n, d, classes):
@@ -118,6 +129,8 @@ def test_small_sides(student, reference, random):
         line("aaa"),
         line("a"),
         (*noisy(random, 14, 2, WORDS), 4),
+        *(same_mix(*case) for case in SAME_LABELS),
+        *((X, letters("ab")) for X in AT_ZERO),
     ]
     expect_splits(student, reference, cases)
     expect(student.gini_split(*line("aabbb"), min_leaf=3), None)
@@ -146,6 +159,8 @@ def test_any_full_tree(student, reference, random):
     cases += [
         (table([1, 1, 1, 2, 2, 2, 2]), NUMBERS[[0, 2, 2, 2, 1, 1, 0]]),
         (XOR / 2, NUMBERS[[1, 0, 0, 1]]),
+        *(same_mix(*case) for case in SAME_LABELS),
+        *((X, letters("ab")) for X in AT_ZERO),
     ]
     expect_trees(student, reference, cases)
     # Alternating labels are peeled off one at a time, so this tree is 12 deep.
@@ -239,6 +254,8 @@ def test_awkward_regression(student, reference, random):
         (XOR, np.array([1.5, 0, 0, 1.5]), 2),
         (table(range(3)), np.full(3, 0.1), 1),
         (table([1]), y[:1], 3),
+        *((*same_mix(*case), 1) for case in SAME_VALUES),
+        *((X, y[:2], 1) for X in AT_ZERO),
     ]
     expect_regression_trees(student, reference, cases)
 

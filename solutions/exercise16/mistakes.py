@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 
 from grader import mistake
@@ -371,3 +373,21 @@ def overflow(unary, pairwise):
     """Small scores work, but large ones do not: exp overflows. Take out the largest term before
     every exp, and add it back after the logarithm."""
     return np.log(np.exp(reference.crf_log_partition(unary, pairwise)))
+
+
+def _restarting_at_zero(values):
+    return functools.reduce(lambda total, v: np.logaddexp(total, v) if total else v, values)
+
+
+@mistake("crf_log_partition")
+def zero_taken_for_nothing(unary, pairwise):
+    """You are right until a score or a log probability is exactly 0, as happens if 0 stands for
+    "nothing yet". It is the logarithm of 1, and counts like any other term. An empty sum has the
+    logarithm minus infinity."""
+    table = _trellis(unary, pairwise, lambda steps, axis: [*map(_restarting_at_zero, steps.T)])
+    return _restarting_at_zero(table[-1])
+
+
+@mistake("forward", like=zero_taken_for_nothing)
+def certain_tag_lost(*hmm):
+    return zero_taken_for_nothing(*_logs(*hmm))

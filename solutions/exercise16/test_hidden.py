@@ -23,6 +23,8 @@ def edges(random):
         with_zeros(random, 2),
         with_zeros(random, 6),
         (*FORCED, random.randint(0, 2, 4)),
+        # Each tag in turn is certain, so its log probability is exactly 0.
+        (np.eye(3)[0], np.eye(3)[[1, 2, 0]], np.eye(3), np.arange(5) % 3),
     ]
 
 
@@ -60,7 +62,8 @@ def test_any_model(student, reference, random):
 @points("forward", 0.25)
 def test_forward_edges(student, reference, random):
     """One word, one tag, and zeros
-    A single word has no transition. A probability of 0 must give neither NaN nor an exception."""
+    A single word has no transition. A probability of 0 must give neither NaN nor an exception,
+    and one of 1 has the logarithm 0."""
     agree(student.forward, reference.forward, edges(random), **LOGS)
 
 
@@ -117,8 +120,12 @@ def test_score_edges(student, reference, random):
 @points("crf_log_partition", 0.75)
 def test_any_field(student, reference, random):
     """Any length and number of tags
-    Sum over the previous tag, which is the row of `pairwise`. A single word has no pair."""
+    Sum over the previous tag, which is the row of `pairwise`. A single word has no pair, and a
+    score of 0 counts like any other."""
     cases = [field(random, *size) for size in [(6, 3), (4, 4), (2, 5), (1, 3), (4, 1)]]
+    # Scores and running totals of exactly 0 count like any other: first, last or in between.
+    cases += [(np.zeros((3, 2)), np.zeros((2, 2))), (np.zeros((1, 3)), np.ones((3, 3)))]
+    cases.append((np.array([[1.0, -1, 2], [0, 1, -1]]), np.eye(3) * [-1, 1, -2]))
     agree(student.crf_log_partition, reference.crf_log_partition, cases, **LOGS)
 
 

@@ -479,6 +479,13 @@ def zero_gain_placeholder(X, y):
 
 
 @mistake("best_split")
+def gain_rounds_below_zero(X, y):
+    """You find a split for some data whose best gain is 0, but not for all. Rounding can turn that
+    0 into -1e-16, which loses to a starting gain of 0. Keep the first split, whatever it gains."""
+    return best([split for split in splits(X, y) if split[2] >= 0])
+
+
+@mistake("best_split")
 def pure_labels_not_split(X, y):
     """You find no proper split when all the labels are the same. A tree would stop there, but this
     task gives None only when every column is constant."""

@@ -2,6 +2,7 @@ import numpy as np
 
 from grader import agree, points
 
+from .probes import same_mix
 from .test_public import expect_best_splits, table
 
 # Five of each kind. Some look alike once they are cut short, rounded or stripped of their sign.
@@ -11,6 +12,11 @@ NAMES = [
     np.array(["a", "A", "ab", "setosa", "setosa 2"]),
     np.array(["1", "01", "10", "1.0", "0"]),
 ]
+
+# A mix of labels, and its copies on each side. Splitting gains exactly 0, but each of the usual
+# ways to work that out gives about -1e-16 on some of these.
+SAME_MIX = [("aabbc", 1, 4), ("abc", 5, 1), ("aaab", 1, 5), ("abcde", 5, 3), ("ab", 5, 4)]
+SAME_MIX += [("aabbc", 3, 6), ("aaab", 5, 1), ("ab", 1, 4), ("aaabb", 1, 2), ("ab", 2, 3)]
 
 
 def classes(random, count, n):
@@ -116,6 +122,8 @@ def test_every_gap(student, reference, random):
         planted(random, steps / 2 + 1000, 2),
         # Trying only every second, third, ... value misses these cuts.
         planted(random, [-900, *np.arange(1, 71) / 100, 7000], random.choice([20, 62, 68])),
+        (table([-1, 0, 1]), np.array([0, 0, 1])),
+        (table([-1, 1]), np.array([0, 1])),  # here and above, the threshold may be exactly 0
     ]
     expect_best_splits(student, reference, cases)
 
@@ -135,7 +143,8 @@ def test_repeats_and_names(student, reference, random):
 @points("best_split", 0.5)
 def test_zero_gain_or_no_split(student, reference, random):
     """Little gain, no gain and no split
-    A split that gains 0 is still a split, if it has two sides. Constant columns offer none."""
+    A split that gains 0 is still a split, if it has two sides, even when rounding takes its gain
+    just below 0. Constant columns offer none."""
     a, b = random.randint(1, 30, 2) / 10
     flat, xor, rows = [a] * 4, np.array([0, 1, 1, 0]), np.arange(81)
     cases = [
@@ -148,5 +157,6 @@ def test_zero_gain_or_no_split(student, reference, random):
         (table(flat, [a + b] * 4), xor),
         (table([0.1] * 7), classes(random, 2, 7)),
         (table([a], [-b]), np.array([1])),
+        *(same_mix(*case) for case in SAME_MIX),
     ]
     expect_best_splits(student, reference, cases)

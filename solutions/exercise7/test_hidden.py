@@ -107,6 +107,8 @@ def test_every_gap(student, reference, random):
     # Trying only every second, third, ... value misses these cuts.
     crowded = [-900, *np.arange(1, 71) / 100, 7000]
     cases.append(planted(random, crowded, random.choice([20, 62, 68]), -1))
+    # The threshold may be exactly 0, as a value or as a midpoint.
+    cases += [(table(x), signs("-+"), np.full(2, 0.5)) for x in ([0, 1], [-1, 1])]
     expect_best_stumps(student, reference, cases)
 
 
@@ -129,6 +131,9 @@ def test_repeats_and_close_calls(student, reference, random):
         cases.append((table([1, 2, 2, 2, 2, 3]), sign * signs("--++-+"), w))
         X = random.permutation(np.arange(24) % 4).reshape(12, 2) / 2
         cases.append((X, labels(random, 12), weights(random, 12)))
+    # Every error is exactly 0.5, but each usual way to add it up gives a little more for some n.
+    for n in (18, 40, 42, 58):
+        cases.append((table(np.arange(n) >= 2), signs("+-" * (n // 2)), np.full(n, 1 / n)))
     expect_best_stumps(student, reference, cases)
 
 
