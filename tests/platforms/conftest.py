@@ -1,11 +1,12 @@
 from contextlib import ExitStack
 
 import pytest
-from downloads import zip_of
+from downloads import as_bytes, zip_of
 from support import write_files
 from toy import toy_course
 
 from grader.platforms.downloads.download import read_class
+from grader.submission.reading.single import read_submission
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +35,18 @@ def read(tmp_path, toy):
 
     with ExitStack() as stack:
         yield read
+
+
+@pytest.fixture
+def alone(tmp_path, toy):
+    """One file or archive, as `grade EXERCISE PATH` reads it."""
+    return lambda name, content: read_submission(write_files(tmp_path, {name: content}) / name, toy)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """The path of a table with this content."""
+    return lambda content, name="t.csv": write_files(tmp_path, {name: as_bytes(content)}) / name
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import struct
 import subprocess
 import sys
 import tarfile
-import zipfile
 
 import pytest
 from downloads import tar_of, zip_of
@@ -18,12 +17,6 @@ from grader.submission.reading import limits
 from grader.submission.reading.single import read_submission
 
 ANSWER = {"toy.py": RIGHT.encode()}
-
-
-@pytest.fixture
-def alone(tmp_path, toy):
-    """One file or archive, as `grade EXERCISE PATH` reads it."""
-    return lambda name, content: read_submission(write_files(tmp_path, {name: content}) / name, toy)
 
 
 def claiming(packed, size):
@@ -79,10 +72,9 @@ REFUSED = {
     "folders": ("a.zip", zip_of({f"{n}/" * 30000: "" for n in range(9)}), "100,000 files"),
     "deep": ("a.zip", nested(4), "inside 4 other archives"),
     "password": ("a.zip", encrypted(zip_of(ANSWER)), "password"),
-    "unbounded method": ("a.zip", zip_of(ANSWER, zipfile.ZIP_BZIP2), "unusual method"),
     "cut short": ("a.zip", zip_of(ANSWER)[:-25], "cut short"),
     "empty": ("a.zip", b"", "it is empty"),
-    "rar": ("a.rar", b"Rar!", "only zip and tar"),
+    "not rar": ("a.rar", b"Rar!", "not an archive"),
     "link": ("a.tgz", tar_of({link("toy.py", "../good.py"): ""}), "it is a link"),
     "long name": ("a.zip", zip_of({"d/" * 2000 + "toy.py": RIGHT}), "too long"),
 }

@@ -1,4 +1,4 @@
-"""Zip and tar files as trees. Nothing is unpacked under a name that the archive chose."""
+"""Archives as trees. Nothing is unpacked under a name that the archive chose."""
 
 import bz2
 import errno
@@ -13,7 +13,7 @@ import tarfile
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import IO, Any
@@ -21,6 +21,7 @@ from typing import IO, Any
 from grader.submission.reading.limits import MOST_INNER_ARCHIVE_BYTES, Allowance, megabytes
 from grader.submission.reading.streams import TarStream, ZipStream
 from grader.submission.reading.tree import (
+    CannotUnpack,
     Escape,
     File,
     Folder,
@@ -31,25 +32,35 @@ from grader.submission.reading.tree import (
     text_name,
     unused_name,
 )
+from grader.submission.reading.unpacker import unpack
+from grader.submission.reading.zip_methods import unzip
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
+_FOR_LIBARCHIVE = (b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07", b"\x28\xb5\x2f\xfd")  # the last is zstd
 _CHUNK = 1 << 20
 _MOST_SPOOLED_IN_MEMORY = 64 << 20
-_MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENOMEM)
+_MACHINE_FAULTS = (
+    errno.ENOSPC,
+    errno.EDQUOT,
+    errno.EFBIG,
+    errno.EMFILE,
+    errno.ENOMEM,
+    errno.EAGAIN,
+)
 
 Member = File | Symlink  # named by its whole path
 
 
 def open_archive(file: File, allowance: Allowance, stack: ExitStack) -> Folder:
-    """The tree can be read until `stack` closes. Raises Refused."""
+    """The tree can be read until `stack` closes. Raises Refused or CannotUnpack."""
     allowance.count(1)
     allowance.unpack(file.size if file.packed else 0)
     stream = stack.enter_context(file.open())
-    with _damage_refused():
+    with _damage_refused(file.name):
         magic = stream.read(6)
         stream.seek(0)
         if not magic:
@@ -57,7 +68,9 @@ def open_archive(file: File, allowance: Allowance, stack: ExitStack) -> Folder:
         decompress = next((d for m, d in _DECOMPRESSORS.items() if magic.startswith(m)), None)
         if decompress:
             members = _tar_members(stack.enter_context(decompress(stream)), allowance, stack)
-        elif magic.startswith(b"PK") or file.name.lower().endswith(".zip"):
+        elif magic.startswith(_FOR_LIBARCHIVE):
+            members = _libarchive_members(stream, allowance, stack)
+        elif magic.startswith(b"PK") or file.name.lower().endswith((".zip", ".zipx")):
             members = _zip_members(stream, allowance, stack)
         else:
             members = _tar_members(stream, allowance, stack)
@@ -65,9 +78,11 @@ def open_archive(file: File, allowance: Allowance, stack: ExitStack) -> Folder:
 
 
 @contextmanager
-def _damage_refused() -> Iterator[None]:
+def _damage_refused(name: str) -> Iterator[None]:
     try:
         yield
+    except CannotUnpack as error:
+        raise CannotUnpack(error.cause, name) from None
     except Refused:
         raise
     except Exception as error:  # the readers let through whatever damaged bytes cause
@@ -96,20 +111,26 @@ def _zip_members(stream: IO[bytes], allowance: Allowance, stack: ExitStack) -> I
 def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
     if info.flag_bits & 1:
         raise Refused("it is protected by a password")
-    # zipfile puts no bound on what the other methods unpack to.
-    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Refused("it is compressed by an unusual method; zip it with the usual one, Deflate")
     _check_size(info.file_size)
-    content = io.BytesIO()
-    with _damage_refused(), archive.open(info) as stream:
-        content.writelines(iter(partial(stream.read, _CHUNK), b""))
-    content.seek(0)
-    return content
+    with _damage_refused(info.filename):
+        return unzip(archive, info)
+
+
+def _libarchive_members(
+    stream: IO[bytes], allowance: Allowance, stack: ExitStack
+) -> Iterator[Member]:
+    spool = _spool(stack)
+    for name, size, target in stack.enter_context(closing(unpack(stream, allowance, spool))):
+        name, start = text_name(name).replace("\\", "/"), spool.tell() - size
+        if target:
+            yield Symlink(name, text_name(target))
+        else:
+            yield File(name, size, partial(_from_spool, spool, start, size), packed=True)
 
 
 def _tar_members(stream: IO[bytes], allowance: Allowance, stack: ExitStack) -> Iterator[Member]:
     """A compressed tar can only be read forwards, so its files are copied to one spool."""
-    spool = stack.enter_context(tempfile.SpooledTemporaryFile(_MOST_SPOOLED_IN_MEMORY))  # noqa: SIM115
+    spool = _spool(stack)
     guarded: Any = TarStream(stream, allowance)
     with tarfile.open(fileobj=guarded, mode="r:", encoding="utf-8") as archive:
         for info in archive:
@@ -138,6 +159,10 @@ def _tar_members(stream: IO[bytes], allowance: Allowance, stack: ExitStack) -> I
     guarded.in_header = False
     while guarded.read(_CHUNK):
         pass
+
+
+def _spool(stack: ExitStack) -> IO[bytes]:
+    return stack.enter_context(tempfile.SpooledTemporaryFile(_MOST_SPOOLED_IN_MEMORY))
 
 
 def _from_spool(spool: IO[bytes], start: int, size: int) -> IO[bytes]:

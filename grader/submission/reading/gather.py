@@ -14,6 +14,7 @@ from grader.submission.files import Submission
 from grader.submission.reading import limits
 from grader.submission.reading.repository import commit_of, paths_for
 from grader.submission.reading.tree import (
+    CannotUnpack,
     Escape,
     File,
     Folder,
@@ -26,7 +27,7 @@ from grader.submission.reading.tree import (
 )
 
 MOST_CAUSES_SHOWN = 5
-_OTHER_ARCHIVE = re.compile(r"\.(rar|7z|zipx|zst|(py|ipynb)\.gz)$", re.IGNORECASE)
+_OTHER_ARCHIVE = re.compile(r"\.(zst|(py|ipynb)\.(gz|bz2|xz)|(7z|zip)\.001)$", re.IGNORECASE)
 # No answer reads these. They keep their names, so that a student who sent nothing else is told so.
 _FOR_PEOPLE = re.compile(r"\.(pdf|docx?|pptx?|odt|pages|key|mp4|mov|mkv|avi|webm)$", re.IGNORECASE)
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
@@ -36,15 +37,17 @@ def gather(student: str, nodes: Iterable[Node], exercise: Exercise) -> Submissio
     """Folders among `nodes` are merged, and a lone archive stands for its contents.
 
     What cannot be read is named in a note. It is the submission's problem only when it may have
-    been the answer and no other file holds one.
+    been the answer and no other file holds one. Raises CannotUnpack when the fault is ours.
     """
     with ExitStack() as stack:
         walk = _Walk(stack)
         try:
             walk.run(list(nodes))
+            files = walk.read(exercise)
         except Refused as cause:
             return Submission(student=student, problem=f"The submission was refused: {cause}.")
-        files = walk.read(exercise)
+        except CannotUnpack as error:
+            raise CannotUnpack(error.cause, f"{error.name}, from {student},") from None
     submission = Submission(student=student, files=files, notes=walk.notes)
     vital = sorted(walk.vital & walk.left_out.keys())
     left_out = [*vital, *(path for path in walk.left_out if path not in walk.vital)]
@@ -108,7 +111,7 @@ class _Walk:
         elif isinstance(node, File) and is_archive(node):
             self._enter(path, self._open(node, depth), depth + 1)
         elif _is_packed(node):
-            raise Refused("only zip and tar archives can be opened")
+            raise Refused("it is not a whole zip, tar, 7z or RAR archive")
         else:
             self.found[path] = node
 

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
+from grader.errors import GradeError
+
 MOST_SMALL_TEXT_BYTES = 4 << 20
-_ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)
+_ARCHIVE = re.compile(r"\.(zipx?|7z|rar|t(gz|bz2?|xz|zst)|tar(\.(gz|bz2|xz|zst))?)$", re.IGNORECASE)
 _LITTER = re.compile(
     r"\.(?![^_].*_assignsubmission_)"  # someone with one name may have `.` as the other on Moodle
     r"|~\$|(__MACOSX|__pycache__|node_modules|site-packages|Thumbs\.db|desktop\.ini|Icon\r)$"
@@ -21,11 +23,25 @@ class Refused(Exception):
     """Something cannot or must not be read. The message is the cause, as a clause."""
 
 
+class CannotUnpack(GradeError):
+    """This machine cannot open an archive that may be sound. It is never the student's zero."""
+
+    def __init__(self, cause: str, name: str = "An archive") -> None:
+        super().__init__(cause, name)
+        self.cause, self.name = cause, name
+
+    def __str__(self) -> str:
+        return (
+            f"{self.name} cannot be opened on this machine: {self.cause}. "
+            "You can also unpack it yourself and put its files in its place."
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class File:
     name: str
     size: int
-    open: Callable[[], IO[bytes]]  # raises Refused or OSError
+    open: Callable[[], IO[bytes]]  # raises Refused, CannotUnpack or OSError
     packed: bool = False  # in an archive, so that opening it unpacks it into memory
 
     def read(self) -> bytes:
