@@ -167,6 +167,22 @@ def table_of(rows, encoding="utf-8", **style):
     return text.getvalue().encode(encoding)
 
 
+def workbook_of(sheets):
+    """A cell may be given as (value, format)."""
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for line, row in enumerate(rows, 1):
+            for column, cell in enumerate(row, 1):
+                value, style = cell if isinstance(cell, tuple) else (cell, "General")
+                sheet.cell(line, column, value).number_format = style
+    book.save(packed := io.BytesIO())
+    return packed.getvalue()
+
+
 def canvas_gradebook(students, title, mark):
     """`mark` gives a student's cell. Each platform's column is out of 18."""
     ids = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]

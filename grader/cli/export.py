@@ -70,9 +70,11 @@ def export(
     pages = feedback_pages(exercises)
     if file is None and not pages:
         raise UsageError("Name the gradebook that you exported: grade export DIR FILE.")
-    out = out or folder / "upload" / (file.name if file else FEEDBACK_ZIP)
-    if file:
-        table = read_table(file, TITLES)
+    table = read_table(file, TITLES) if file else None
+    out = out or folder / "upload" / (table.upload_name if table else FEEDBACK_ZIP)
+    if out.suffix.lower() == ".xlsx":
+        raise UsageError(f"The copy is written as CSV, so it cannot be called {out.name}.")
+    if table:
         columns = assign_columns(table, exercises, column, may_add=bool(names))
         fillings = [fill(table, target, own, out_of) for target, own in columns.items()]
         write_whole(out, table.to_bytes())

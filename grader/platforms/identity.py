@@ -28,7 +28,8 @@ class Identity(Struct, frozen=True, kw_only=True):
     name: str = ""
     platform: Platform = Platform.PLAIN
     # By kind: "canvas", "moodle" and "brightspace" are those platforms' own numbers;
-    # "id", "username", "email" and "github" mean the same everywhere; "file" is a file's own name.
+    # "id", "username", "email" and "github" mean the same everywhere; "file" is a file's own name;
+    # "account" is an id or a username, where the download does not say which.
     identifiers: dict[str, str] = {}
     folder: str = ""  # the student's folder or file in the download
     received: datetime | None = None  # the latest attempt; naive where no zone is given

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from grader.platforms.spreadsheet import Row, Table
+from grader.platforms.worksheet import Worksheet, find_worksheet
 
 # Titles by kind of identifier, the most telling first.
 IDENTIFIERS = {
@@ -19,7 +20,7 @@ IDENTIFIERS = {
 FULL_NAMES = ("name", "full name", "student name", "Vollständiger Name", "Nom complet", "姓名")
 FIRST_NAMES = ("first name", "given name", "forename", "first", "Vorname")
 LAST_NAMES = ("last name", "surname", "family name", "last", "Nachname")
-# Moodle translates its worksheet, and this title marks the header in the commoner languages.
+# These find a worksheet that has lost its shape, as when columns were deleted or moved.
 WORKSHEET_IDS = ("Identifier", "Kennung", "Identifiant", "Identificador", "Identificativo", "ID")
 TITLES = (
     *("student", "id", "username", "email", "name"),
@@ -51,8 +52,20 @@ def is_canvas(table: Table) -> bool:
     return named and (sis or (assignments and table.column("Section") is not None))
 
 
+def worksheet_of(table: Table) -> Worksheet | None:
+    """The columns of a Moodle worksheet in any language, or None for another kind of table."""
+    # A home-made list with such a shape is told by the title over its ids.
+    titles = {title for titles in IDENTIFIERS.values() for title in titles} | {"student"}
+    own = (title for title in titles if title.lower() not in ("id", "identifier"))
+    if any(table.column(title) == 0 for title in own):
+        return None
+    return find_worksheet([row.cells for row in table.records()])
+
+
 def participant_column(table: Table) -> int | None:
     """The column of a Moodle worksheet that holds `Participant 731`, in any language."""
+    if worksheet_of(table):
+        return 0
     column = table.column(*WORKSHEET_IDS)
     cells = [row[column] for row in table.records()]
     translated = column == 0 and len(table.titles) > 5
@@ -75,6 +88,9 @@ def read_people(table: Table) -> list[Person]:
     full, first, last = (table.column(*titles) for titles in (FULL_NAMES, FIRST_NAMES, LAST_NAMES))
     if first is not None and last is None:  # `Name` beside `First name` is the family name
         full, last = None, full
+    if worksheet := worksheet_of(table):
+        columns["email"] = columns["email"] or worksheet.email
+        full = full or worksheet.name
     student = table.column("student")
     # `Student` holds names on some lists and ids on others.
     ids = all(re.fullmatch(r"[!-~]*", row[student]) for row in table.records())

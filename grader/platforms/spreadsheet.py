@@ -1,19 +1,25 @@
 """Tables as spreadsheets and learning platforms save them, read and written back the same way."""
 
-import codecs
 import csv
 import io
+import logging
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import UsageError
+from grader.platforms.encoding import decode
+from grader.platforms.workbook import Sheet, read_sheets
+from grader.platforms.worksheet import find_worksheet
 from grader.result import format_points
 
 MOST_TABLE_BYTES = 64 << 20
 MOST_TITLE_ROWS = 50
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+# Narrower, for cells that go back to a platform, where `-` or `+1 day` must stay as it is.
+_RUNNABLE = re.compile(r"\s*([=@]|[+-].*[(|!])", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d\d?)?")
 _QUOTED_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping zeros
 
@@ -24,7 +30,7 @@ Value = str | float | None
 class Row:
     line: int
     cells: list[str]
-    text: str  # as it stands in the file, with its line ending
+    saved: bytes  # as it stands in the file, with its line ending
 
     def __getitem__(self, column: int | None) -> str:
         cell = self.cells[column].strip() if column is not None and column < len(self.cells) else ""
@@ -38,9 +44,15 @@ class Table:
     path: Path
     encoding: str
     separator: str
-    preamble: str  # the byte-order mark and any title above the header
+    preamble: bytes  # the byte-order mark and any title above the header
     header: Row
     rows: list[Row]
+    from_workbook: bool = False
+
+    @property
+    def upload_name(self) -> str:
+        """A name for the filled copy. A workbook goes back as CSV, which every platform takes."""
+        return f"{self.path.stem}.csv" if self.from_workbook else self.path.name
 
     @property
     def titles(self) -> list[str]:
@@ -63,23 +75,24 @@ class Table:
         return number
 
     def fill(self, row: Row, column: int, value: Value, decimal: str = ".") -> None:
-        """Change one cell, and leave every other character of the row as it is."""
-        body = row.text.rstrip("\r\n")
+        """Change one cell, and leave every other byte of the row as it is."""
+        body = row.saved.decode(self.encoding).rstrip("\r\n")
         separator = re.escape(self.separator)
         field = rf'{separator}( *"(?:[^"]|"")*"[^{separator}]*|[^{separator}]*)'
         fields = re.findall(field, self.separator + body)
-        for cells in (fields, row.cells):
-            cells += [""] * (column + 1 - len(cells))
+        row.cells += [""] * (column + 1 - len(row.cells))
         text = row.cells[column] = _written(value, decimal)
         quoted = all(field.startswith('"') for field in fields if field) and body.startswith('"')
         if quoted or re.search(rf'["\r\n{separator}]', text):
             text = '"' + text.replace('"', '""') + '"'
-        fields[column] = text
-        row.text = self.separator.join(fields) + row.text[len(body) :]
+        # Some encodings spell one character in two ways, so the row is never encoded again.
+        end = len(self.separator.join(fields[: column + 1]).encode(self.encoding))
+        start = end - len("".join(fields[column : column + 1]).encode(self.encoding))
+        text = self.separator * (column + 1 - len(fields)) + text
+        row.saved = row.saved[:start] + text.encode(self.encoding) + row.saved[end:]
 
     def to_bytes(self) -> bytes:
-        rows = (row.text for row in (self.header, *self.rows))
-        return (self.preamble + "".join(rows)).encode(self.encoding)
+        return self.preamble + b"".join(row.saved for row in (self.header, *self.rows))
 
 
 def plain_title(title: str) -> str:
@@ -93,30 +106,10 @@ def parse_number(text: str) -> float | None:
 
 
 def read_table(path: Path, headers: Collection[str]) -> Table:
-    """The header is the row near the top that has most of `headers` among its titles."""
-    text, encoding = _read_text(path)
-    mark = "\ufeff" if text.startswith("\ufeff") else ""
-    lines = list(io.StringIO(text[len(mark) :], newline=""))
-    wanted = set(map(plain_title, headers))
-    best, start, separator = (0, 0), 0, ","
-    for index, line in enumerate(lines[:MOST_TITLE_ROWS]):
-        for candidate in ",;\t|":
-            try:
-                cells = next(csv.reader([line], delimiter=candidate, skipinitialspace=True), [])
-            except csv.Error:
-                continue
-            fit = (len(wanted.intersection(map(plain_title, cells))), sum(map(bool, cells)))
-            # Among equals a wider row wins only over a title line, never over a real header.
-            if fit[0] > best[0] or (fit[0] == best[0] > 0 and best[1] == 1 < fit[1]):
-                best, start, separator = fit, index, candidate
-    if not best[0]:
-        names = ", ".join(list(dict.fromkeys(headers))[:6])
-        raise UsageError(f"{path} has no header row with a column such as: {names}.")
-    header, *rows = _rows(path, lines, start, separator)
-    return Table(path, encoding, separator, mark + "".join(lines[:start]), header, rows)
+    """Reads text or an .xlsx workbook.
 
-
-def _read_text(path: Path) -> tuple[str, str]:
+    The header is the row near the top that has most of `headers` among its titles.
+    """
     try:
         with path.open("rb") as stream:
             data = stream.read(MOST_TABLE_BYTES + 1)
@@ -124,19 +117,67 @@ def _read_text(path: Path) -> tuple[str, str]:
         raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
     if len(data) > MOST_TABLE_BYTES:
         raise UsageError(f"{path} is larger than {MOST_TABLE_BYTES >> 20} MB.")
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise UsageError(f'{path} is a workbook or an archive. Save the sheet as "CSV UTF-8".')
-    # These codecs keep the byte-order mark as a character, so it is written back as it came.
-    marked = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-    encoding = marked.get(data[:2], "utf-8")
-    try:
-        return data.decode(encoding), encoding
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(f'{path}:{line}: this is not UTF-8. Save it as "CSV UTF-8".') from None
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UsageError(
+            f"{path} is an Excel 97-2003 workbook, or has a password. "
+            "Save it as .xlsx or CSV, without a password."
+        )
+    read = _from_workbook if data.startswith(b"PK\3\4") else _from_text
+    if table := read(path, data, set(map(plain_title, headers))):
+        return table
+    names = ", ".join(list(dict.fromkeys(headers))[:6])
+    raise UsageError(f"{path} has no header row with a column such as: {names}.")
 
 
-def _rows(path: Path, lines: list[str], start: int, separator: str) -> Iterator[Row]:
+def _find_header(
+    readings: Iterable[tuple[int, str, Sequence[str]]], wanted: set[str]
+) -> tuple[int, int, str]:
+    """Picks among rows given as (index, separator, cells): its known titles, index, separator."""
+    best, start, separator = (0, 0), 0, ","
+    for index, candidate, cells in readings:
+        fit = (len(wanted.intersection(map(plain_title, cells))), sum(map(bool, cells)))
+        # Among equals a wider row wins only over a title line, never over a real header.
+        if fit[0] > best[0] or (fit[0] == best[0] > 0 and best[1] == 1 < fit[1]):
+            best, start, separator = fit, index, candidate
+    return best[0], start, separator
+
+
+def _readings(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
+    for index, line in enumerate(lines[:MOST_TITLE_ROWS]):
+        for separator in ",;\t|":
+            with suppress(csv.Error):
+                reader = csv.reader([line], delimiter=separator, skipinitialspace=True)
+                yield index, separator, next(reader, [])
+
+
+def _from_text(path: Path, data: bytes, wanted: set[str]) -> Table | None:
+    text, encoding = decode(path, data)
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    lines = list(io.StringIO(text[len(mark) :], newline=""))
+    known, start, separator = _find_header(_readings(lines), wanted)
+    if not known:  # it may be Moodle's worksheet in another language
+        start, separator, _ = max(_readings(lines[:2]), key=_width, default=(0, ",", []))
+    source = io.BytesIO(data)
+
+    def saved(part: str) -> bytes:
+        return source.read(len(part.encode(encoding)))
+
+    preamble = saved(mark + "".join(lines[:start]))
+    rows = [Row(n, cells, saved(part)) for n, cells, part in _rows(path, lines, start, separator)]
+    if not known and not find_worksheet([row.cells for row in rows[1:]]):
+        return None
+    return Table(path, encoding, separator, preamble, rows[0], rows[1:])
+
+
+def _width(reading: tuple[int, str, list[str]]) -> tuple[bool, int]:
+    """The first line that has columns at all wins, split into as many as it can be."""
+    index, _, cells = reading
+    return index == 0 and len(cells) > 2, len(cells)
+
+
+def _rows(
+    path: Path, lines: list[str], start: int, separator: str
+) -> Iterator[tuple[int, list[str], str]]:
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
     first = start
     try:
@@ -145,10 +186,44 @@ def _rows(path: Path, lines: list[str], start: int, separator: str) -> Iterator[
             text = "".join(lines[first:end])
             if end - first > 1 and text.count('"') % 2:
                 raise csv.Error("a quotation mark is never closed")
-            yield Row(first + 1, cells, text)
+            yield first + 1, cells, text
             first = end
     except csv.Error as error:
         raise UsageError(f"{path}:{first + 1}: {error}.") from None
+
+
+def _from_workbook(path: Path, data: bytes, wanted: set[str]) -> Table | None:
+    """Reads the sheet whose header fits best, as if it had been saved as "CSV UTF-8"."""
+    sheets = read_sheets(path, data)
+    found = {}
+    for title, sheet in sheets.items():
+        top = ((index, ",", cells) for index, cells in enumerate(sheet[:MOST_TITLE_ROWS]))
+        known, start, _ = _find_header(top, wanted)
+        if known or find_worksheet(sheet[1:]):
+            found[title] = known, start
+    if not found:
+        return None
+    title, *others = sorted(found, key=lambda title: -found[title][0])
+    if others and found[others[0]][0] == found[title][0]:
+        raise UsageError(
+            f"{path} has a table on both {title!r} and {others[0]!r}. "
+            "Put the rows on one sheet, or hide the sheets that are not meant."
+        )
+    if others:
+        logging.getLogger(__name__).warning(f"{path}: only the sheet {title!r} was read.")
+    start = found[title][1]
+    rows = list(_sheet_rows(sheets[title], len(sheets[title][start])))
+    preamble = "\ufeff".encode() + b"".join(row.saved for row in rows[:start])
+    return Table(path, "utf-8", ",", preamble, rows[start], rows[start + 1 :], from_workbook=True)
+
+
+def _sheet_rows(sheet: Sheet, width: int) -> Iterator[Row]:
+    for line, cells in enumerate(sheet, 1):
+        cells = [f"'{cell}" if _RUNNABLE.match(cell) else cell for cell in cells]
+        cells += [""] * (width - len(cells))
+        text = io.StringIO()
+        csv.writer(text).writerow(cells)
+        yield Row(line, cells, text.getvalue().encode() if any(cells) else b"")
 
 
 def _written(value: Value, decimal: str = ".") -> str:

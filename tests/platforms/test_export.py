@@ -1,9 +1,11 @@
+import csv
+import io
 import zipfile
 
 import downloads
 import pytest
 from classroom import MEDIAN, Classroom, call
-from downloads import zip_of
+from downloads import workbook_of, zip_of
 from support import write_files
 from toy import FILES, RIGHT, toy_course
 
@@ -149,6 +151,15 @@ def test_nothing_is_written_on_a_guess(export, text, options, cause):
 )
 def test_other_tables(export, text, options, mark):
     assert export(text.format(""), *TOY, *options)[1] == text.format(mark)
+
+
+def test_a_workbook_goes_back_as_csv(room, tmp_path):
+    rows = [["Username", "A [Total Pts: 100 Percentage] |1"], ["a"], ["b", 5]]
+    book = write_files(tmp_path, {"g.xlsx": workbook_of({"Grades": rows})}) / "g.xlsx"
+    call("export", room.out, book, *TOY)
+    filled = io.StringIO((room.out / "upload/g.csv").read_text("utf-8-sig"))
+    assert list(csv.reader(filled))[1:] == [["a", "100"], ["b", "66.6667"]]
+    assert "as CSV" in call("export", room.out, book, *TOY, "--out", book, expect=2)
 
 
 def test_a_decision_is_exported(tmp_path):

@@ -26,15 +26,6 @@ SAVED = {
 
 
 @pytest.fixture
-def saved(tmp_path):
-    def saved(content):
-        (tmp_path / "t.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / "t.csv"
-
-    return saved
-
-
-@pytest.fixture
 def roll(saved):
     return lambda text, *identities: match_roster(read_roster(saved(text)), identities)
 
@@ -58,7 +49,9 @@ def test_a_roster_as_saved_reads_like_a_clean_one(saved, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("id,name\n1,Zoë\n".encode("cp1252"), "t.csv:2: this is not UTF-8"),
+        (b"\xef\xbb\xbfid,name\n1,Zo\xeb\n", "t.csv:2: this line is damaged"),
+        (b"\xd0\xcf\x11\xe0", "97-2003"),
+        (bytes(range(256)), "not a table"),
         (b"PK\3\4", "workbook"),
         ("a,b\n1,2\n", "no header row"),
         ("", "no header row"),

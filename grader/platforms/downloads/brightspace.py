@@ -8,11 +8,13 @@ from grader.submission.reading.tree import Node
 
 _NAME = re.compile(
     r"(?P<first>\d+)-(?P<second>\d+) ?- (?P<name>.+?) ?- (?P<when>"
-    r"(?P<date>(?:(?! - ).)*?\d{4}(?:(?! - ).)*?),?\s(?P<hour>\d\d?)[:_.h]?(?P<minute>\d\d)"
+    r"(?P<date>(?:(?!- ).)*?\d{4}(?:(?!- ).)*?),?\s(?P<hour>\d\d?)[:_.h]?(?P<minute>\d\d)"
     r"(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?)(?: - (?P<file>.+)|\s*)"
 )
-_MONTHS = (  # English, French, Spanish, Portuguese and Dutch
-    *("jan|ene", "f[eé][bv]", "mar|maa|mrt", "a[pvb]r", "ma[yi]|mei", "jun|juin"),
+# Some sites put the student's number or username before the name.
+_ACCOUNT = re.compile(r"(?:(?P<account>\S*\d\S*|[a-z._]+) - )?(?P<name>.*)", re.DOTALL)
+_MONTHS = (  # English, French, German, Spanish, Portuguese and Dutch
+    *("jan|ene", "f[eé][bv]", "m[aä]r|maa|mrt", "a[pvb]r", "ma[yi]|mei", "jun|juin"),
     *("jul|juil", "aug|ao[uû]|ago", "se[pt]", "o[cku]t", "nov", "d[eéi][cz]"),
 )
 
@@ -21,18 +23,23 @@ def parts(nodes: list[Node]) -> list[Part]:
     matches = [(node, match) for node in nodes if (match := _NAME.fullmatch(node.name))]
     # One number is the student's and the other the assignment's.
     user = max(("first", "second"), key=lambda group: len({match[group] for _, match in matches}))
-    return [
-        Part(
-            student=match[user],
-            source=node.name,
-            node=renamed(node, match["file"]),
-            name=match["name"].strip(),
-            identifiers={"brightspace": match[user]},
-            attempt=match["when"],
-            received=_time(match),
+    found = []
+    for node, match in matches:
+        who = _ACCOUNT.match(match["name"].strip())
+        assert who
+        known = {"brightspace": match[user], "account": who["account"]}
+        found.append(
+            Part(
+                student=match[user],
+                source=node.name,
+                node=renamed(node, match["file"]),
+                name=who["name"],
+                identifiers={kind: value for kind, value in known.items() if value},
+                attempt=match["when"],
+                received=_time(match),
+            )
         )
-        for node, match in matches
-    ]
+    return found
 
 
 def _time(match: re.Match[str]) -> datetime | None:

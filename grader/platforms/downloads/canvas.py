@@ -2,15 +2,13 @@
 
 import re
 
+from grader.platforms.downloads.canvas_repeats import restore_names
 from grader.platforms.downloads.part import Part, renamed
 from grader.submission.reading.tree import Folder, Node
 
 _FILE = r"(?:[1-9]\d*_(?P<file>.+)|(?P<entry>text|link)\.html)"
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<user>[A-Za-z0-9]{{5}})_{_FILE}")
 _NAMED = re.compile(rf"(?P<name>.*?)_(?P<late>LATE_|late_)?(?P<user>[1-9]\d*)_{_FILE}")
-# Canvas adds this to a name that the student has uploaded before, and `helpers-1.py` cannot
-# be imported.
-_REPEAT = re.compile(r"-([1-7]|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.py$)")
 
 
 def parts(nodes: list[Node]) -> list[Part]:
@@ -27,7 +25,7 @@ def parts(nodes: list[Node]) -> list[Part]:
                 Part(
                     student=user,
                     source=node.name,
-                    node=renamed(node, _REPEAT.sub("", file)),
+                    node=renamed(node, file),
                     name="" if anonymous else match["name"],
                     identifiers={} if anonymous else {"canvas": user},
                     late=bool(match["late"]),
@@ -36,4 +34,7 @@ def parts(nodes: list[Node]) -> list[Part]:
     # 2026 is no user in `ada_2026_10_03.py` and `bo_2026_10_03.py`, nor in `s_2026_1_hw.py` and
     # `s_2026_2_hw.py`: a user has one name, and Canvas renames a repeated file.
     shared = sum(len(names[part.student]) > 1 for part in found)
-    return [] if 2 * shared > len(found) or len(uploads) <= 0.6 * len(found) else found
+    if 2 * shared > len(found) or len(uploads) <= 0.6 * len(found):
+        return []
+    restore_names(found)
+    return found

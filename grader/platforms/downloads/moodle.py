@@ -10,16 +10,19 @@ _BLIND = re.compile(r"Participant|Teilnehmer\W?in|Participante|Partecipante|Deel
 
 
 def parts(nodes: list[Node]) -> list[Part]:
+    matches = [(node, match) for node in nodes if (match := _NAME.fullmatch(node.name))]
+    # With names hidden, everybody is called "Participant" in the site's language.
+    names, numbers = ({match[group] for _, match in matches} for group in ("name", "participant"))
+    blind = len(names) == 1 < len(numbers)
     return [
         Part(
             student=match["participant"],
             source=node.name,
             node=renamed(node, match["file"]),
-            name="" if _BLIND.fullmatch(match["name"]) else match["name"],
+            name="" if blind or _BLIND.fullmatch(match["name"]) else match["name"],
             identifiers={"moodle": match["participant"]},
         )
-        for node in nodes
-        if (match := _NAME.fullmatch(node.name))
+        for node, match in matches
     ]
 
 

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 from grader.errors import UsageError
 from grader.platforms.identity import Platform
-from grader.platforms.people import is_canvas, participant_column
+from grader.platforms.people import is_canvas, participant_column, worksheet_of
 from grader.platforms.spreadsheet import Table, parse_number, plain_title
 from grader.submission.choice import is_named_for
 
 _CANVAS = re.compile(r"(?P<name>.*) \(\d+\)", re.DOTALL)
 _BLACKBOARD = re.compile(r"(?P<name>.*?)(?: \[[^:\[]*: ?(?P<most>[^\]]*)\])? ?\|\d+")
+# How Blackboard displays a column, which it writes after the total.
+_SCORE = re.compile(r" (Score|Punktwert|Punktzahl|Note|Puntuación|Pontuação|Punteggio|分数)$")
+_PERCENTAGE = re.compile(r" (Percent\w*|Pro[cz]ent\w*|Pourcentage|Porcenta\w+|百分比)$")
 _BRIGHTSPACE = re.compile(
     r"(?P<name>.*) Points Grade(?: <(?:.*?Max ?Points: ?(?P<most>[^ >]+))?.*>)?", re.IGNORECASE
 )
@@ -29,6 +32,12 @@ class Column:
     def maximum(self) -> float | None:
         """None where there is nothing to scale to."""
         most = parse_number(self.most)
+        if _PERCENTAGE.search(self.most):
+            raise UsageError(
+                f"The column {self.name!r} is shown as a percentage ({self.most}), so a number in "
+                "it could be points or per cent. Set its primary display to Score and export "
+                "again, or state the full mark with --out-of."
+            )
         if self.most and (most is None or re.fullmatch(r"[1-9]\d{0,2},\d{3}", self.most)):
             raise UsageError(
                 f"The maximum of the column {self.name!r} is given as {self.most!r}, which is "
@@ -38,21 +47,17 @@ class Column:
 
 
 def gradebook_columns(table: Table) -> tuple[Platform, list[Column]]:
-    """Totals and other columns that the platform works out itself are not among them."""
+    """The platform, and the columns that take marks. Totals and other computed ones do not."""
     if is_canvas(table):
         return Platform.CANVAS, _canvas(table)
     if participant_column(table) is not None:
-        grade = table.column(*_WORKSHEET_GRADES)
+        worksheet = worksheet_of(table)
+        grade = worksheet.grade if worksheet else table.column(*_WORKSHEET_GRADES)
         return Platform.MOODLE, [] if grade is None else [_worksheet_column(table, grade)]
     if found := _matching(table, _BRIGHTSPACE):
         return Platform.BRIGHTSPACE, [Column(i, m["name"], m["most"] or "") for i, m in found]
     if found := _matching(table, _BLACKBOARD):
-        columns = [
-            Column(
-                i, m["name"], re.sub(r" (Score|Punktwert|Note|Puntuación)$", "", m["most"] or "")
-            )
-            for i, m in found
-        ]
+        columns = [Column(i, m["name"], _blackboard_maximum(m["most"] or "")) for i, m in found]
         # A total's maximum reads "up to 20".
         return Platform.BLACKBOARD, [c for c in columns if not c.most[:1].isalpha()]
     if found := _matching(table, _MOODLE):
@@ -66,6 +71,12 @@ def gradebook_columns(table: Table) -> tuple[Platform, list[Column]]:
 
 def _matching(table: Table, pattern: re.Pattern[str]) -> list[tuple[int, re.Match[str]]]:
     return [(i, m) for i, title in enumerate(table.titles) if (m := pattern.fullmatch(title))]
+
+
+def _blackboard_maximum(stated: str) -> str:
+    """Out of 100, points and per cent are the same number."""
+    total = _PERCENTAGE.sub("", stated)
+    return total if parse_number(total) == 100 else _SCORE.sub("", stated)
 
 
 def _canvas(table: Table) -> list[Column]:
@@ -84,7 +95,7 @@ def _worksheet_column(table: Table, index: int) -> Column:
 
 
 def column_called(table: Table, name: str) -> Column:
-    """By its title in the file, or by its name on the platform."""
+    """The column with this title in the file, or this name on the platform."""
     platform, columns = gradebook_columns(table)
     wanted = plain_title(name)
     titled = [i for i, title in enumerate(table.titles) if plain_title(title) == wanted]
