@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from grader.platforms.spreadsheet import Row, Table
+from grader.platforms.spreadsheet import Row, Table, narrow, plain_title
 from grader.platforms.worksheet import Worksheet, find_worksheet
 
 # Titles by kind of identifier, the most telling first.
@@ -30,7 +30,7 @@ TITLES = (
     *LAST_NAMES,
     *WORKSHEET_IDS,
 )
-_NOBODY = {"", "points possible", "total", "average"}
+_NOBODY = {"", "pointspossible", "total", "average"}
 _PARTICIPANT = re.compile(r"(?:Participant|Teilnehmer\W?in|Partecipante|Deelnemer)\w? ?(\d+)", re.I)
 
 
@@ -47,7 +47,7 @@ class Person:
 
 def is_canvas(table: Table) -> bool:
     named = None not in (table.column("Student", "LastName"), table.column("ID"))
-    assignments = any(re.search(r"\(\d+\)$", title) for title in table.titles)
+    assignments = any(re.search(r"\(\d+\)$", narrow(title)) for title in table.titles)
     sis = table.column("SIS User ID", "SIS Login ID") is not None
     return named and (sis or (assignments and table.column("Section") is not None))
 
@@ -75,7 +75,7 @@ def participant_column(table: Table) -> int | None:
 
 
 def read_people(table: Table) -> list[Person]:
-    """One for each row that names somebody."""
+    """The people in a table: one for each row that names somebody."""
     own = {"canvas": table.column("canvas id", "canvas user id")}
     if is_canvas(table):
         own["canvas"] = table.column("ID")
@@ -107,6 +107,6 @@ def read_people(table: Table) -> list[Person]:
             identifiers["moodle"] = re.sub(r"\D", "", identifiers["moodle"])
         name = " ".join((row[full] or f"{row[first]} {row[last]}").split())
         identifiers = {kind: value for kind, value in identifiers.items() if value}
-        if not {text.lower() for text in (name, *identifiers.values())} <= _NOBODY:
+        if not set(map(plain_title, (name, *identifiers.values()))) <= _NOBODY:
             people.append(Person(row, name, identifiers))
     return people

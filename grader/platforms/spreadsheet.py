@@ -23,6 +23,13 @@ _RUNNABLE = re.compile(r"\s*([=@]|[+-].*[(|!])", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d\d?)?")
 _QUOTED_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping zeros
 
+# Full-width letters, digits and brackets, no-break and wide spaces, and the true minus sign.
+_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
+    0xA0: 0x20,
+    0x3000: 0x20,
+    0x2212: 0x2D,
+}
+
 Value = str | float | None
 
 
@@ -68,7 +75,7 @@ class Table:
         return (r for r in self.rows if "".join(r.cells).strip() and r.cells != self.header.cells)
 
     def number(self, row: Row, column: int | None) -> float | None:
-        """None for an empty cell."""
+        """The number in a cell, or None if it is empty. Any other text is an error."""
         number = parse_number(row[column])
         if number is None and row[column]:
             raise UsageError(f"{self.path}:{row.line}: {row[column]!r} is not a number.")
@@ -95,13 +102,18 @@ class Table:
         return self.preamble + b"".join(row.saved for row in (self.header, *self.rows))
 
 
+def narrow(text: str) -> str:
+    """The text with ASCII in place of the look-alikes that some keyboards type."""
+    return text.translate(_TO_ASCII)
+
+
 def plain_title(title: str) -> str:
-    return re.sub(r"[\W_]+", "", title).casefold()
+    return re.sub(r"[\W_]+", "", narrow(title)).casefold()
 
 
 def parse_number(text: str) -> float | None:
-    """Marks are small, so a comma is always a decimal one."""
-    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    """The number in a cell, or None. Marks are small, so a comma is always a decimal one."""
+    text = narrow(text).strip()
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 

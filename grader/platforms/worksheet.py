@@ -19,7 +19,7 @@ class Worksheet:
 
 
 def find_worksheet(rows: Sequence[Sequence[str]]) -> Worksheet | None:
-    """`rows` are those below the header.
+    """The columns, if the rows below a header are those of a worksheet.
 
     Each starts with one word and a number. Further on come the grade, a maximum that is the same
     for all, a word for whether the grade can be changed, and later a time or `-`.
@@ -40,8 +40,9 @@ def find_worksheet(rows: Sequence[Sequence[str]]) -> Worksheet | None:
         ):
             # With names hidden, the second column is the status, which many students share.
             named = grade > 2 and 2 * len(columns[1]) > len(filled)
-            emails = (i for i in range(2, grade) if any("@" in cell for cell in columns[i]))
-            return Worksheet(grade, 1 if named else None, next(emails, None))
+            emails = (i for i in range(1, grade) if any("@" in cell for cell in columns[i]))
+            email = next(emails, None)
+            return Worksheet(grade, 1 if named and email != 1 else None, email)
     return None
 
 

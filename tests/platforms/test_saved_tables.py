@@ -140,6 +140,20 @@ def test_a_list_of_the_same_shape_is_not_a_worksheet(saved, title, start):
     assert read_roster(saved(text))[0].identifiers == {title: f"{start}1"}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Student,ID,Section,A (1)\nPoints\xa0Possible,,,18\nAnn,7,x,\n```\n",
+        "Student,ID,Section,A （1）\nPoints Possible,,,１８．０\nAnn,7,x,\n",
+        "NAME,A [TOTAL PTS: 18 SCORE] |1\nAnn,\n",
+    ],
+)
+def test_a_gradebook_that_was_retyped_keeps_its_maximum(saved, text):
+    table = read_table(saved(text), TITLES)
+    assert [column.maximum for column in gradebook_columns(table)[1]] == [18]
+    assert [person.name for person in read_people(table)] == ["Ann"]
+
+
 def test_blackboards_percentages_are_filled_only_where_they_equal_points(saved):
     totals = ("100 Percentage", "up to 120 Percentage", "20 Percentage")
     text = "Username," + ",".join(f"A [Total Pts: {total}] |1" for total in totals)

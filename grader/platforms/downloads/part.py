@@ -1,4 +1,4 @@
-"""What every layout makes of a name at the top of a download."""
+"""One file or folder at the top of a download, with the student and attempt it belongs to."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime

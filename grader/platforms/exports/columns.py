@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from grader.errors import UsageError
 from grader.platforms.identity import Platform
 from grader.platforms.people import is_canvas, participant_column, worksheet_of
-from grader.platforms.spreadsheet import Table, parse_number, plain_title
+from grader.platforms.spreadsheet import Table, narrow, parse_number, plain_title
 from grader.submission.choice import is_named_for
 
 _CANVAS = re.compile(r"(?P<name>.*) \(\d+\)", re.DOTALL)
 _BLACKBOARD = re.compile(r"(?P<name>.*?)(?: \[[^:\[]*: ?(?P<most>[^\]]*)\])? ?\|\d+")
 # How Blackboard displays a column, which it writes after the total.
-_SCORE = re.compile(r" (Score|Punktwert|Punktzahl|Note|Puntuación|Pontuação|Punteggio|分数)$")
-_PERCENTAGE = re.compile(r" (Percent\w*|Pro[cz]ent\w*|Pourcentage|Porcenta\w+|百分比)$")
+_SCORE = re.compile(r"(?i) (Score|Punktwert|Punktzahl|Note|Puntuación|Pontuação|Punteggio|分数)$")
+_PERCENTAGE = re.compile(r"(?i) (Percent\w*|Pro[cz]ent\w*|Pourcentage|Porcenta\w+|百分比)$")
 _BRIGHTSPACE = re.compile(
     r"(?P<name>.*) Points Grade(?: <(?:.*?Max ?Points: ?(?P<most>[^ >]+))?.*>)?", re.IGNORECASE
 )
@@ -30,7 +30,7 @@ class Column:
 
     @property
     def maximum(self) -> float | None:
-        """None where there is nothing to scale to."""
+        """The points to scale to, or None if the file gives none."""
         most = parse_number(self.most)
         if _PERCENTAGE.search(self.most):
             raise UsageError(
@@ -70,7 +70,9 @@ def gradebook_columns(table: Table) -> tuple[Platform, list[Column]]:
 
 
 def _matching(table: Table, pattern: re.Pattern[str]) -> list[tuple[int, re.Match[str]]]:
-    return [(i, m) for i, title in enumerate(table.titles) if (m := pattern.fullmatch(title))]
+    return [
+        (i, m) for i, title in enumerate(table.titles) if (m := pattern.fullmatch(narrow(title)))
+    ]
 
 
 def _blackboard_maximum(stated: str) -> str:
@@ -81,7 +83,9 @@ def _blackboard_maximum(stated: str) -> str:
 
 def _canvas(table: Table) -> list[Column]:
     first = table.column("Student", "LastName")
-    maximums = next((row for row in table.rows if "points possible" in row[first].lower()), None)
+    maximums = next(
+        (row for row in table.rows if "pointspossible" in plain_title(row[first])), None
+    )
     found = _matching(table, _CANVAS)
     columns = [Column(i, m["name"], maximums[i] if maximums else "") for i, m in found]
     return [column for column in columns if column.most != "(read only)"]

@@ -56,7 +56,10 @@ Member = File | Symlink  # named by its whole path
 
 
 def open_archive(file: File, allowance: Allowance, stack: ExitStack) -> Folder:
-    """The tree can be read until `stack` closes. Raises Refused or CannotUnpack."""
+    """Opens an archive as a tree, which can be read until `stack` closes.
+
+    Raises Refused or CannotUnpack.
+    """
     allowance.count(1)
     allowance.unpack(file.size if file.packed else 0)
     stream = stack.enter_context(file.open())

@@ -20,7 +20,7 @@ def megabytes(size: int) -> str:
 
 @dataclass
 class Allowance:
-    """Shared by all of one student's archives, so that nesting them multiplies nothing."""
+    """What may still be unpacked. One student's archives share one, so nesting gains nothing."""
 
     most_members: int = 100_000
     most_unpacked_bytes: int = 512 << 20
@@ -38,7 +38,7 @@ class Allowance:
             raise Refused(f"it holds more than {self.most_members:,} files")
 
     def unpack(self, size: int) -> None:
-        """What is refused is not charged: it was never unpacked."""
+        """Counts bytes that are about to be unpacked, or refuses them without counting them."""
         if self.unpacked_bytes + size > self.most_unpacked_bytes:
             raise Refused(f"it unpacks to more than {megabytes(self.most_unpacked_bytes)}")
         self.unpacked_bytes += size

@@ -24,7 +24,7 @@ class _Stream:
 
 
 class ZipStream(_Stream):
-    """zipfile reads the whole index in one call."""
+    """Limits the size of a zip's index, which zipfile reads in one call."""
 
     def read(self, size: int = -1) -> bytes:
         self._check_index(size, self.allowance.most_index_bytes)
