@@ -61,7 +61,7 @@ class Document:
 
     @cached_property
     def definitions(self) -> dict[str, Statement]:
-        """The statement behind each top-level name. A demo's value or a stray stub does not count."""
+        """The statement behind each top-level name, passing over demos' values and stray stubs."""
         found: dict[str, Statement] = {}
         for statement in self.statements:
             name = syntax.bound_name(statement.node)
@@ -144,16 +144,25 @@ def read_module(path: str, content: bytes) -> Document:
 
 def _decoded(content: bytes) -> str:
     declared = _DECLARED_ENCODING.match(content[:400])
+    encoding = declared[1].decode() if declared else json.detect_encoding(content)
     try:
-        text = content.decode(
-            declared[1].decode() if declared else json.detect_encoding(content), "replace"
-        )
+        text = content.decode(encoding, "replace")
+        if "\ufffd" in text and encoding == "utf-8" and not content.lstrip().startswith(b"{"):
+            text = content.decode(_local_encoding(content), "replace")
     except (LookupError, ValueError) as error:
         raise Unreadable(f"its coding line is wrong ({error})") from None
     text = text.lstrip("\ufeff").rstrip("\x1a")
     if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
         raise Unreadable("it is not plain text (a PDF, a word processor's file or an archive?)")
     return text
+
+
+def _local_encoding(content: bytes) -> str:
+    """As an editor on Windows may save it. Only the lines beyond ASCII can tell."""
+    import chardet
+
+    sample = b"\n".join(line for line in content.splitlines() if not line.isascii())
+    return chardet.detect(sample, compat_names=False)["encoding"] or "utf-8"
 
 
 def _parsed(path: str, cells: list[Cell]) -> Document:

@@ -40,6 +40,15 @@ def test_encodings_and_line_ends(grader, content):
 
 
 @pytest.mark.parametrize(
+    ("comment", "encoding"),
+    [("# 计算数据集的信息熵，返回比特数", "gbk"), ("# вычисляем энтропию меток", "cp1251")],
+)
+def test_comments_in_a_local_encoding_are_shown_as_written(grader, comment, encoding):
+    record = grade_files(grader, "exercise3", {"a.py": f"{comment}\n{RIGHT}".encode(encoding)})
+    assert record.cells[0].source.startswith(comment)
+
+
+@pytest.mark.parametrize(
     "code",
     [
         "!pip install numpy\n%matplotlib inline\n%load_ext autoreload\n%cd /content",

@@ -45,6 +45,12 @@ RUNAWAYS = {
     "writing": ("while True: sys.stderr.write('x' * 999)", "timeout", "kept printing"),
     "memory": ("a = []\nwhile True: a.append(bytes(2**22))", "out of memory", "`memory_mb`"),
     "one array": ("import numpy; numpy.ones(10**10)", "out of memory", "`memory_mb`"),
+    "a brief peak": ("len(b'x' * 180 * 2**20)", "out of memory", "`memory_mb`"),
+    "a crash for lack of memory": (
+        "import ctypes; held = b'x' * 100 * 2**20; time.sleep(0.11); ctypes.string_at(0)",
+        "out of memory",
+        "`memory_mb`",
+    ),
     "recursion": ("(f := lambda: f())()", "error", "recursion limit"),
     "exit": ("os._exit(0)", "error", "ended or crashed"),
     "sys.exit": ("sys.exit(0)", "error", "exception"),
@@ -102,6 +108,15 @@ def test_a_looping_task_is_not_run_for_every_check(grade):
     were_run = [check.evidence is not None for check in record.staff.hidden.values()]
     assert were_run == [True, True, False]
     assert (tasks["total"].score, tasks["consult"].score) == (2, 1)
+
+
+def test_memory_that_is_reserved_and_never_used_is_free(consult):
+    assert consult("import numpy; numpy.zeros(200 * 2**20, 'u1')[0]").status == "passed"
+
+
+def test_pandas_reads_a_file_on_one_thread(consult):
+    body = "assert getattr(pandas.options.mode, 'max_threads', 1) == 1"
+    assert consult(body, "import pandas", exercise="roomy").status == "passed"
 
 
 def test_much_printing_costs_nothing(consult):

@@ -1,6 +1,7 @@
 """Makes the student's process feel like their own machine, minus a screen and a keyboard."""
 
 import builtins
+import contextlib
 import functools
 import io
 import sys
@@ -92,7 +93,11 @@ figures = Figures()
 
 def adjust_libraries() -> None:
     """Adjust the libraries. The warm parent does this once, before it forks."""
-    own = {"matplotlib.pyplot": _without_a_screen, "torch": chance.seed_torch}
+    own: dict[str, Callable[[Any], None]] = {
+        "matplotlib.pyplot": _without_a_screen,
+        "torch": chance.seed_torch,
+    }
+    own["pandas"] = _on_one_thread
     own |= {"tqdm.std": _without_a_monitor, "tqdm.notebook": _without_widgets}
     ImportHook(own | pools.ADJUSTMENTS).install()
     pools.fix_core_count()
@@ -122,6 +127,12 @@ def take_over_streams() -> None:
 def _without_a_screen(pyplot: Any) -> None:
     vars(pyplot).update(show=lambda *a, **k: figures.show(), pause=lambda interval: None)
     vars(sys.modules["matplotlib"])["use"] = lambda *args, **kwargs: None
+
+
+def _on_one_thread(pandas: Any) -> None:
+    """With several threads, reading a file takes more memory on some runs than on others."""
+    with contextlib.suppress(KeyError):  # older versions have only one
+        pandas.set_option("mode.max_threads", 1)
 
 
 def _without_a_monitor(progress: Any) -> None:

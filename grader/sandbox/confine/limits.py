@@ -8,6 +8,9 @@ from typing import NamedTuple
 from grader.sandbox.protocol.orders import Spawn
 
 MOST_OPEN_FILES = 64
+# The kernel counts memory that is only reserved, such as stacks and buffers, and libraries crash
+# when they are refused it. So its limit is a backstop, and the watchdog holds the real one.
+RESERVE = 2
 SPARE_ADDRESSES = 64 * 2**30  # for libraries and files; even untouched ones cost page tables
 _PR_SET_PDEATHSIG = 1
 _CAPABILITY_VERSION = 0x20080522
@@ -29,7 +32,7 @@ def set_limits(order: Spawn) -> None:
     import resource
 
     in_use = memory_in_use()
-    memory = int(order.memory_mb * 2**20)
+    memory = int(order.memory_mb * 2**20 * RESERVE)
     limits = {
         resource.RLIMIT_DATA: in_use.data + memory,
         resource.RLIMIT_AS: in_use.addresses + memory + SPARE_ADDRESSES,

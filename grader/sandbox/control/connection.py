@@ -50,6 +50,7 @@ class Connection:
             self._received += data
         reply = decode_from_student(body)
         assert isinstance(reply, Reply)
+        self.watchdog.begin()
         return reply.values
 
     def begin_check(self, share: float) -> None:
@@ -106,7 +107,7 @@ class Connection:
         while (body := self._next_body()) is None:
             data = self._process.read(self.watchdog.patience)
             if data == b"":
-                raise halts.crashed(self.close())
+                raise self.watchdog.explain_death(self.close())
             self._received += data or b""
             self.watchdog.inspect_limits(silent=data is None)
         if len(body) < LARGE_MESSAGE or bounded:

@@ -81,7 +81,8 @@ def forbidden(rules: Rules, function: str) -> Halt:
 
 def limit_behind(raised: Raised, rules: Rules) -> Halt | None:
     """Some exceptions mean that a limit was met, and leave the process unfit for more."""
-    if raised.builtin == "MemoryError" or raised.errno == errno.ENOMEM:
+    is_refused = raised.errno == errno.ENOMEM or raised.text.endswith("C error: out of memory")
+    if raised.builtin == "MemoryError" or is_refused:
         halt = out_of_memory(rules)
     elif raised.name == "TooLarge":
         halt = result_too_large(rules)

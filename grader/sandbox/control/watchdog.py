@@ -1,6 +1,8 @@
 """Holds a student's process to its limits, from outside, where its code cannot interfere."""
 
 import itertools
+import re
+import signal
 import sys
 import time
 from contextlib import suppress
@@ -8,6 +10,7 @@ from typing import Any
 
 from grader.course import Rules
 from grader.sandbox.control import halts, scratch
+from grader.sandbox.control.halts import Halt
 from grader.sandbox.control.process import Process
 
 INTERVAL = 0.05  # most checks end sooner, and so are never looked at
@@ -26,7 +29,7 @@ class Watchdog:
         self._disk_limit = sum(map(len, given.values())) + rules.disk_mb * 2**20
         self._file_limit = sum(name.count("/") + 1 for name in given) + MOST_FILES
         self._handle: Any = None
-        self._memory_limit = 0.0
+        self._memory_at_start = self._memory_used = 0
         self._idle_looks = 0
         self._unswept = 0.0
         self._searched = time.monotonic()
@@ -88,18 +91,17 @@ class Watchdog:
         """After a statement or a check, so that what it wrote is not blamed on the next."""
         self._unswept += time.monotonic() - self._started
         if surely or self._unswept > 0.01:
+            self._check_memory(self._peak_memory())
             self._check_disk()
 
     def _inspect(self, process: Any, silent: bool) -> float:
         """The seconds to charge since the last look."""
         with process.oneshot():
             cpu = sum(process.cpu_times()[:2])
-            threads, memory = process.num_threads(), process.memory_info().rss
-        self._memory_limit = self._memory_limit or memory + self._rules.memory_mb * 2**20
+            threads = process.num_threads()
+            self._check_memory(self._peak_memory() or process.memory_info().rss)
         if threads > self._rules.threads + (1 if sys.platform == "linux" else 8):  # the system's
             raise halts.too_many_threads(self._rules)
-        if memory > self._memory_limit:
-            raise halts.out_of_memory(self._rules)
         first, used = self._cpu is None, cpu - (self._cpu or 0)
         self._cpu = cpu
         self._idle_looks = 0 if used else self._idle_looks + 1
@@ -110,6 +112,30 @@ class Watchdog:
             return 0.0
         blocked = silent and asleep and not self._process.has_spoken()
         return float(max(used, INTERVAL) if blocked else used)
+
+    def begin(self) -> None:
+        """The libraries are loaded, and what is used from now on is the student's."""
+        self._memory_at_start = self._peak_memory()
+
+    def explain_death(self, exit_code: int) -> Halt:
+        """Compiled code that is refused memory often crashes, where Python would raise."""
+        crashes = (-signal.SIGSEGV, -signal.SIGABRT)
+        if exit_code in crashes and self._memory_used > self._rules.memory_mb * 2**20 / 2:
+            return halts.out_of_memory(self._rules)
+        return halts.crashed(exit_code)
+
+    def _peak_memory(self) -> int:
+        """On Linux, the most that it has really held, less mapped files. No look comes too late."""
+        with suppress(OSError, KeyError), open(f"/proc/{self._process.pid}/status") as status:
+            sizes = dict(re.findall(r"(VmHWM|RssFile):\s*(\d+)", status.read()))
+            return (int(sizes["VmHWM"]) - int(sizes["RssFile"])) * 1024
+        return 0
+
+    def _check_memory(self, size: int) -> None:
+        self._memory_at_start = self._memory_at_start or size
+        self._memory_used = max(self._memory_used, size - self._memory_at_start)
+        if self._memory_used > self._rules.memory_mb * 2**20:
+            raise halts.out_of_memory(self._rules)
 
     def _check_disk(self) -> None:
         self._unswept = 0.0
