@@ -21,6 +21,11 @@ FAULT = _SETTINGS | {"output": f"{wording.NO_SCORE}. It is not your mistake; tel
 def results_json(results: Sequence[Result], hidden_visibility: str) -> dict[str, Any]:
     if wording.has_fault(results):
         return dict(FAULT)
+    if held := [result for result in results if result.held]:
+        lines = [f"{r.exercise}: {remark}" for r in held for remark in wording.remarks(r)]
+        return _SETTINGS | {
+            "output": printable("\n".join(["No score yet. Tell the staff.", *lines]))
+        }
     lines = [f"{result.exercise}: graded {result.file}" for result in results if result.file]
     lines += [f"{r.exercise}: {remark}" for r in results for remark in wording.remarks(r)]
     tests = [test for result in results for test in _tests(result, hidden_visibility)]

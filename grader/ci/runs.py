@@ -65,6 +65,7 @@ def on_gradescope(course: Course, exercises: Sequence[Exercise], hidden_visibili
     for record in records:
         print(f"{record.result.exercise}: {wording.mark(record.result)}")
         details = [f"{c.title}\n{wording.about_check(c)}" for c in record.staff.hidden.values()]
+        details += [f"Not installed: {name}" for name in record.staff.missing_libraries]
         for detail in filter(None, [record.staff.fault, *record.staff.ambiguities, *details]):
             print(printable(detail))
     return FAULT if wording.has_fault(results) else 0

@@ -86,6 +86,8 @@ def remarks(result: Result) -> Iterator[str]:
     """Yields the messages about the whole file, as opposed to one task."""
     if result.message:
         yield printable(result.message)
+    if result.held:
+        yield result.held
     for note in Outline(result).notes:
         yield printable(f"{note.location}: {note.message}" if note.location else note.message)
 

@@ -13,7 +13,7 @@ from grader.judge.running.confined import FULL_DISK, ConfinedSession
 from grader.judge.running.workspace import Workspace
 from grader.result import CheckStatus, Record
 from grader.sandbox.control.libraries import find_library
-from grader.submission.dependencies import Dependencies
+from grader.submission.dependencies import read_by
 from grader.submission.document import Statement, read_module
 from grader.submission.files import Submission
 from grader.submission.magics import magic_of
@@ -99,7 +99,7 @@ def _behind(task: TaskMarks, lost: dict[str, set[str]], session: ConfinedSession
         suspects = (
             lost.keys() if task.has(CheckStatus.TIMEOUT) else lost.keys() & {task.name, *unset}
         )
-        for name in Dependencies(instructions, [task.name]).names & suspects:
+        for name in read_by(instructions, task.name) & suspects:
             yield from lost[name]
 
 

@@ -91,3 +91,13 @@ def only_called(statements: Sequence[Statement], names: Collection[str]) -> set[
     callees = {part.func for part in parts if isinstance(part, ast.Call)}
     uses = [name for s in definitions for name in s.usage.later if name.id in names]
     return {name.id for name in uses} - {name.id for name in uses if name not in callees}
+
+
+def read_by(statements: Sequence[Statement], task: str) -> set[str]:
+    """The names that a task is built from, directly or through other names."""
+    names, size = {task}, 0
+    while size != (size := len(names)):
+        for statement in statements:
+            if (statement.usage.binds | statement.usage.stores) & names:
+                names |= statement.usage.names
+    return names

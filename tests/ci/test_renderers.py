@@ -177,3 +177,11 @@ def test_a_fault_is_no_zero():
     results = [result(task(1, 1)), result(status=Status.GRADER_FAULT, score=None, max_score=4)]
     assert not {"score", "tests"} & gradescope.results_json(results, "hidden").keys()
     assert summary(results).startswith("## No score")
+
+
+def test_gradescope_gets_no_score_for_a_held_mark():
+    result = Result(exercise="e", student="s", status=Status.GRADED, score=3, max_score=9)
+    result.held = "A library is missing."
+    payload = gradescope.results_json([result], "visible")
+    assert "score" not in payload and "tests" not in payload
+    assert "A library is missing." in payload["output"]

@@ -51,3 +51,18 @@ def test_a_mirror_task_is_served_if_it_is_partly_right(grader):
 def test_a_mirror_task_earns_nothing_from_an_empty_one(grader, body):
     code = f"def precision(y_true, y_pred, positive=1): {body}\n{SWAPPED}"
     assert lost(grader, code) == ["precision", "recall"]
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        "def f1_score(t, p, positive=1, counts=confusion_counts): return f1(counts(t, p, positive))",
+        "TOOLS = [confusion_counts]\ndef f1_score(*given): return f1(TOOLS[0](*given))",
+        "f1_score = (lambda counts: lambda *given: f1(counts(*given)))(confusion_counts)",
+    ],
+)
+@pytest.mark.parametrize("body", ["return 1, 1, 1, 1", "raise NotImplementedError"])
+def test_a_helper_is_served_wherever_it_is_held(grader, holding, body):
+    code = f"def confusion_counts(y_true, y_pred, positive=1): {body}\n"
+    code += "def f1(c): return 2 * c[0] / (2 * c[0] + c[1] + c[2]) if c[0] else 0.0\n"
+    assert lost(grader, code + holding) == ["confusion_counts"]

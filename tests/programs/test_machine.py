@@ -44,6 +44,7 @@ HARMLESS = {
     ],
     "a typo elsewhere": ["import absent", "def centre(v): return v - maen(v)"],
     "a module that is gone": ["from numpy.gone import x", "def centre(v): return x"],
+    "in a helper": ["import sys, helper", "x = sys.path + helper.absent.paths"],
     "a forged error": ["def centre(v): raise OSError(28, 'No space left on device')"],
     "a forged import": ["def centre(v): raise ModuleNotFoundError('x', name='numpy.linalg')"],
 }
@@ -59,7 +60,7 @@ def test_a_missing_library_that_cost_points_holds_the_mark(toy, name):
 
 @pytest.mark.parametrize("name", HARMLESS)
 def test_one_that_cost_nothing_holds_nothing(grade, name):
-    record = grade("def centre(v): return v", *HARMLESS[name], path="toy.ipynb")
+    record = grade("def centre(v): return v", *HARMLESS[name], files=HELPER, path="toy.ipynb")
     assert (record.result.score, record.result.held, record.staff.missing_libraries) == (6, "", [])
 
 

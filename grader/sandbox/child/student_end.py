@@ -3,6 +3,7 @@
 import functools
 import traceback
 from collections.abc import Callable, Collection, Sequence
+from types import CodeType, FunctionType
 from typing import Any
 
 from grader.sandbox.child.containers import like
@@ -12,6 +13,10 @@ from grader.sandbox.protocol.messages import Ask, Raised, Reply, Serve
 from grader.sandbox.protocol.values import Unpacker
 
 _ABSENT = object()
+
+
+def _redirect(*args: Any, _to: Any, **kwargs: Any) -> Any:
+    return _to(*args, **kwargs)
 
 
 class StudentEnd(Endpoint):
@@ -32,6 +37,7 @@ class StudentEnd(Endpoint):
         self.watch = watch or ForbiddenWatch(())
         self._first_results: dict[int, Any] = {}  # by the id of the function that gave each
         self._called: set[str] = set()
+        self._redirected: list[tuple[FunctionType, CodeType, Any]] = []
         self._displaced: list[tuple[dict[str, Any], str, object]] = []
 
     def answer(self, question: Ask) -> Reply:
@@ -65,6 +71,9 @@ class StudentEnd(Endpoint):
             namespace[name] = original
             if original is _ABSENT:
                 del namespace[name]
+        while self._redirected:
+            function, code, defaults = self._redirected.pop()
+            function.__code__, function.__kwdefaults__ = code, defaults
         self._called.clear()
         main = vars(self.module)
         for helper, handle in request.helpers.items():
@@ -73,6 +82,10 @@ class StudentEnd(Endpoint):
                 continue
             target = original if handle is None else Unpacker(self.resolve).unpack(handle)
             stand_in = self._stand_in(helper, target, original)
+            if handle is not None and type(original) is FunctionType and not original.__closure__:
+                # It may also be held as a default argument, in a closure or in a table.
+                self._redirected.append((original, original.__code__, original.__kwdefaults__))
+                original.__code__, original.__kwdefaults__ = _redirect.__code__, {"_to": stand_in}
             places = [(main, helper)]
             if callable(original):
                 for namespace in (main, *namespaces):
