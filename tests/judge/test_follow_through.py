@@ -56,9 +56,9 @@ def test_a_mirror_task_earns_nothing_from_an_empty_one(grader, body):
 @pytest.mark.parametrize(
     "holding",
     [
-        "def f1_score(t, p, positive=1, counts=confusion_counts): return f1(counts(t, p, positive))",
-        "TOOLS = [confusion_counts]\ndef f1_score(*given): return f1(TOOLS[0](*given))",
-        "f1_score = (lambda counts: lambda *given: f1(counts(*given)))(confusion_counts)",
+        "def f1_score(t, p, positive=1, c=confusion_counts): return f1(c(t, p, positive))",
+        "TOOLS = [confusion_counts]\ndef f1_score(*a, **k): return f1(TOOLS[0](*a, **k))",
+        "f1_score = (lambda c: lambda *a, **k: f1(c(*a, **k)))(confusion_counts)",
     ],
 )
 @pytest.mark.parametrize("body", ["return 1, 1, 1, 1", "raise NotImplementedError"])
