@@ -59,6 +59,7 @@ def test_two_folds(student, reference, random):
     """A row for each size, and a column for each fold"""
     expect_curves(student, reference, X, Y, HALVES, [2, 3, 4])
     expect_curves(student, reference, *sample(random, [0, 1], 1, [7, 8]), [5])
+    expect_curves(student, reference, *sample(random, [0, 1], 1, [6, 7]), [3, 6])
 
 
 @points("learning_curve", 0.75)

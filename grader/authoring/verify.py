@@ -19,7 +19,7 @@ from grader.judge.answers.live import LiveAnswers
 from grader.judge.answers.recorded import RecordedAnswers, Recording
 from grader.judge.diagnosis.signature import UNUSABLE, take_signature
 from grader.judge.grader import Grader
-from grader.judge.marking import Marking, TaskMarks
+from grader.judge.marking import MEMORISED, Marking, TaskMarks
 from grader.judge.running.outcome import run_check
 from grader.judge.running.suite import PUBLIC_SEED
 from grader.result import Check, CheckStatus, Record, Task
@@ -199,10 +199,14 @@ class Verification:
                 return f"keeps full marks in {mistake.task} under seed {number}"
         if marks.finding.id != mistake.id:
             return f"is not diagnosed as itself: {self._why_unnamed(mistake)}"
-        verdicts = {key: o.passed for key, o in marks.outcomes.items() if not o.check.hidden}
-        replayed = self._mark(mistake, self.handout, self.seeds[0]).outcomes
-        if verdicts != {key: outcome.passed for key, outcome in replayed.items()}:
-            return "passes a public check in a handout, perhaps by luck, but not with the solutions"
+        for key, replayed in self._mark(mistake, self.handout, self.seeds[0]).outcomes.items():
+            if marks.outcomes[key].message == MEMORISED:
+                self.verdict.warnings.append(
+                    f"{mistake.id} passes {key} by luck, and so looks memorised. "
+                    "Give that check more cases"
+                )
+            elif marks.outcomes[key].passed != replayed.passed:
+                return f"gets another verdict from {key} in a handout than with the solutions"
         return ""
 
     def _why_unnamed(self, mistake: Mistake) -> str:

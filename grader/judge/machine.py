@@ -51,6 +51,7 @@ def _lost_names(session: ConfinedSession) -> dict[str, set[str]]:
         statement = session.program.instructions[index]
         usage, magic = statement.usage, magic_of(statement.node)
         modules = set(mishap.failed_imports) - notebooks
+        modules -= set() if mishap.raised else {"google.colab"}  # it only asked where it runs
         earlier |= modules
         # A library can also teach Python to import notebooks, or teach IPython a magic.
         if notebooks & set(mishap.failed_imports) or (
@@ -86,21 +87,13 @@ def _unknown_name(error: str) -> str:
 def _behind(task: TaskMarks, lost: dict[str, set[str]], session: ConfinedSession) -> Iterator[str]:
     """The modules without which this task may have failed."""
     for failure in task.failures:
-        if failure.status in (CheckStatus.ERROR, CheckStatus.TIMEOUT):
-            yield from failure.failed_imports
+        yield from failure.failed_imports
         name = _unknown_name(failure.raised.text) if failure.raised else ""
         if name or (failure.call is None and not session.program.is_unwritten(task.name)):
             yield from lost.get(name or task.name) or lost.get(_ANY, set())
-    if lost:
-        # A table that was never filled gives wrong values, and a fallback may only be too slow.
-        instructions = session.program.instructions
-        failed = [instructions[m.index] for m in session.loading.mishaps.values() if m.raised]
-        unset = {name for s in failed if not s.is_import for name in s.usage.binds | s.usage.names}
-        suspects = (
-            lost.keys() if task.has(CheckStatus.TIMEOUT) else lost.keys() & {task.name, *unset}
-        )
-        for name in read_by(instructions, task.name) & suspects:
-            yield from lost[name]
+    # A table that was never filled, or a fallback, may give wrong values with no error at all.
+    for name in read_by(session.program.instructions, task.name) & lost.keys() if lost else ():
+        yield from lost[name]
 
 
 def _absent_part(module: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from grader.judge.running.confined import ConfinedSession
+from grader.judge.running.workspace import needs_a_running_loop
 from grader.result import CheckStatus, Note, Result
 from grader.submission import magics, syntax
 from grader.submission.dependencies import Dependencies, only_called
@@ -34,7 +35,7 @@ def retries(session: ConfinedSession, result: Result) -> Iterator[Mode]:
 def _left_something_out(session: ConfinedSession, result: Result) -> bool:
     loading, document = session.loading, session.program.document
     is_cut_off = any(index not in loading.dependencies.demos for index in loading.timeouts())
-    if loading.took_shortcut or is_cut_off:
+    if loading.took_shortcut or is_cut_off or needs_a_running_loop(document):
         return True
     if document.mentions(rf"(?<!import )({READS_ANNOTATIONS})"):
         return True

@@ -66,8 +66,10 @@ class _Chooser:
 
     def _is_candidate(self, path: str) -> bool:
         """Markdown must hold a task in a cell. The statement is Markdown too, and is no answer."""
-        if is_code_file(path) or not may_hold_code(path):
-            return is_code_file(path)
+        if "/." in f"/{path}" or not may_hold_code(path):
+            return False
+        if is_code_file(path):
+            return True
         is_statement = PurePosixPath(path).name.lower() == "readme.md"
         return not is_statement and b"```" in self.files[path] and self._mentions_a_task(path)
 
@@ -88,7 +90,7 @@ class _Chooser:
                 return Choice(status=Status.UNREADABLE, message=message)
         if importers or idle:
             return Choice(importers[:MOST_CANDIDATES] or idle[:1])
-        found = ", ".join(list(self.files)[:5])
+        found = ", ".join([path for path in self.files if "/." not in f"/{path}"][:5])
         lack = f"No .py file or notebook for {self.exercise.name} among: {found}."
         return Choice(status=Status.MISSING, message=lack if found else "Nothing handed in.")
 
@@ -142,4 +144,5 @@ def _uses(document: Document, path: str) -> bool:
     folders = set(file.parent.parts) - set(PurePosixPath(document.path).parent.parts)
     names = "|".join(map(re.escape, {file.stem, *folders}))
     loading = rf"(?m)^[^#\n]*(\bimport|\bfrom|run|exec)[^#\n]*\b({names})\b"
-    return path != document.path and document.mentions(loading)
+    unnamed = r"""%run .*[{$]|exec\(open|import_module\([^'"]"""  # it may load any of them
+    return path != document.path and document.mentions(f"{loading}|{unnamed}")

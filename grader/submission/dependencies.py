@@ -95,6 +95,8 @@ def only_called(statements: Sequence[Statement], names: Collection[str]) -> set[
 
 def read_by(statements: Sequence[Statement], task: str) -> set[str]:
     """The names that a task is built from, directly or through other names."""
+    last = {s.node.name: s for s in statements if isinstance(s.node, ast.FunctionDef)}
+    statements = [s for s in statements if last.get(getattr(s.node, "name", ""), s) is s]
     names, size = {task}, 0
     while size != (size := len(names)):
         for statement in statements:

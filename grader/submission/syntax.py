@@ -27,7 +27,7 @@ def parse(source: str, *, is_cell: bool) -> tuple[list[ast.stmt], list[SyntaxFau
 
     IPython turns magics into calls of `get_ipython()`, as it does in a kernel.
     """
-    parsed = _attempt(source)
+    parsed = [] if is_cell and source.strip() in ("ls", "pwd") else _attempt(source)
     if isinstance(parsed, SyntaxError) and (is_cell or _MAGIC.search(source)):
         source = _through_ipython(source)
         parsed = _attempt(source)

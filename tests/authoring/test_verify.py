@@ -1,7 +1,8 @@
 """`grade verify` must itself be able to fail, in each of the ways that it promises."""
 
+import numpy as np
 import pytest
-from support import run_grade
+from support import grade_source, run_grade
 from toy import RIGHT, toy_course
 
 from grader.authoring.verify import Verification
@@ -51,6 +52,18 @@ def test_a_sound_exercise_has_no_problem_but_its_thin_spots_are_named(tmp_path):
 )
 def test_each_kind_of_fault_is_found(tmp_path, changes, problem):
     assert any(problem in found for found in verify(tmp_path, changes).problems)
+
+
+def test_a_mistake_that_passes_a_public_check_by_luck_is_a_thin_spot(tmp_path):
+    public, code = [], "def total(v): return sum(v) if list(v) in {} else 99"
+    with Grader(toy_course(tmp_path / "first")) as grader:
+        for _ in range(2):
+            check = grade_source(grader, "toy", code.format(public)).result.tasks[0].checks[0]
+            public.append(eval(check.evidence.call, {"np": np, "total": np.ndarray.tolist}))
+    lucky = code.format(public).replace("total(v):", 'lucky(v): "L.";')
+    verdict = verify(tmp_path / "second", {MISTAKES: f'@mistake("total")\n{lucky}'})
+    assert verdict.problems == []
+    assert any(warning.startswith("lucky passes public/") for warning in verdict.warnings)
 
 
 def test_a_demo_that_fails_in_a_real_kernel_is_found(tmp_path):

@@ -59,7 +59,9 @@ def test_the_oracle_allows_both_sides_of_li_hang_s_tie():
 
 
 def test_scikit_learn_reports_twice_the_alphas():
-    theirs = AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=3).fit(X, Y)
+    theirs = AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=3)
+    theirs.algorithm = "SAMME"  # the only one from version 1.6 on
+    theirs.fit(X, Y)
     assert reference.AdaBoost(3).fit(X, Y).alphas_ == pytest.approx(theirs.estimator_weights_ / 2)
 
 

@@ -66,3 +66,23 @@ def test_a_helper_is_served_wherever_it_is_held(grader, holding, body):
     code = f"def confusion_counts(y_true, y_pred, positive=1): {body}\n"
     code += "def f1(c): return 2 * c[0] / (2 * c[0] + c[1] + c[2]) if c[0] else 0.0\n"
     assert lost(grader, code + holding) == ["confusion_counts"]
+
+
+def test_a_helper_may_have_parameters_of_its_own(grader):
+    code = """
+        def confusion_counts(y_true, y_pred, positive=1, strict=False, *, log=None): return None
+        def precision(y_true, y_pred, positive=1):
+            tp, fp, _, _ = confusion_counts(y_true, y_pred, positive, True, log=[])
+            return tp / (tp + fp) if tp else 0.0
+    """
+    assert lost(grader, code) == ["confusion_counts"]
+
+
+def test_a_task_that_is_another_ones_alias_costs_only_itself(grader):
+    code = """
+        recall = precision
+        def f1_score(*given, **more):
+            p, r = precision(*given, **more), recall(*given, **more)
+            return 2 * p * r / (p + r) if p + r else 0.0
+    """
+    assert lost(grader, code) == ["recall"]

@@ -16,6 +16,7 @@ TOP = """
 import builtins, collections, functools, heapq, pandas as pd, scipy.special, scipy.stats, yaml
 from numpy.linalg import lstsq as solve
 order, backwards, A = sorted, functools.partial(sorted, reverse=True), np.eye(2)
+cached = functools.cache(sorted)
 demo = sorted([2, 1]), solve(A, A), set()
 """
 BANNED = [
@@ -29,6 +30,8 @@ BANNED = [
     "list(v).sort()",
     "list.sort(list(v))",
     "set(v)",
+    "list(map(set, [v]))",
+    "cached(tuple(v))",
     "solve(A, A)",
     "np.linalg.lstsq(A, A)",
     "np.maximum.reduce(v)",

@@ -66,4 +66,5 @@ def test_no_dressing_rescues_a_wrong_answer(toy, is_notebook):
         files = generate(seed, is_notebook)[2]
         wrong = {name: text.replace("- mean(", "+ mean(") for name, text in files.items()}
         record = grade_files(toy, "toy", wrong)
-        assert (record.result.tasks[2].score, record.result.held) == (0, ""), seed
+        assert record.result.tasks[2].score == 0, seed
+        assert set(record.staff.missing_libraries) <= {"not_installed"}, seed

@@ -33,6 +33,19 @@ COSTLY = {
         "try: import absent\nexcept ImportError: pass",
         "def total(v): return absent.add(v)",
     ],
+    "None in its place": [
+        "try: import absent\nexcept ImportError: absent = None",
+        "def total(v): return absent.add(v)",
+    ],
+    "a flag": [
+        "from importlib.util import find_spec",
+        "HAS = find_spec('absent')",
+        "def total(v): return sum(v) if HAS else 0",
+    ],
+    "swallowed inside": ["def total(v):\n    try: import absent\n    except ImportError: return 0"],
+    "a library's advice": [
+        "def total(v): raise ImportError('Use pip or conda to install absent.')"
+    ],
     "a helper": ["from helper import total"],
     "a magic": ["import absent", "def total(v): return 0", "%%extend total\nreturn sum(v)"],
 }
@@ -116,7 +129,7 @@ def test_landlock_is_not_used_where_its_rules_allow_nothing(tmp_path, monkeypatc
 def test_a_full_disk_is_a_grader_fault(tmp_path):
     toy_course(tmp_path / "course")
     (tmp_path / "small").mkdir()
-    code = f"open('made.py', 'w').write({RIGHT!r} + '#' * 9000)\nfrom made import *"
+    code = f"with open('made.py', 'w') as f: f.write('#' * 9000 + {RIGHT!r})\nfrom made import *"
     (tmp_path / "toy.py").write_text(code)
     script = 'mount -t tmpfs -o size=8k none "$TMPDIR" || exit 77; "$@"'
     private = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]

@@ -13,6 +13,11 @@ USES = {
     "a queue": "q = mp.Queue(); p = mp.Process(target=lambda: q.put(sum(v)))\n"
     "p.start(); p.join(); return q.get() + p.exitcode",
     "a pipe": "a, b = mp.Pipe(); mp.Process(target=b.send, args=[sum(v)]).start(); return a.recv()",
+    "a closed end": "a, b = mp.Pipe(); p = mp.Process(target=lambda c: c.send(sum(v)), args=[b])\n"
+    "p.start(); b.close(); return a.recv()",
+    "shared memory": "from multiprocessing.shared_memory import SharedMemory as S\n"
+    "a = S(create=True, size=v.nbytes); np.ndarray(v.shape, buffer=a.buf)[:] = v\n"
+    "return np.ndarray(v.shape, buffer=S(a.name).buf).sum()",
     "a manager": "with mp.Manager() as m, mp.Pool(2) as p:\n"
     "    found = m.list(); p.starmap(keep, [(found, m.Lock(), x) for x in v]); return sum(found)",
     "a shared value": "x = mp.Value('d', 0)\nwith x.get_lock(): x.value = sum(v)\nreturn x.value",

@@ -5,10 +5,10 @@ import pytest
 from support import run_grade
 
 WITHOUT_GUARDS = """
-import errno, seccompy
-rules = seccompy.Filter()
+import errno, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
 for name in ("landlock_create_ruleset", "seccomp", "chroot"):
-    rules.errno(name, errno.EPERM)
+    rules.add_rule(pyseccomp.ERRNO(errno.EPERM), name)
 rules.load()
 from grader.cli import main
 main()

@@ -20,14 +20,14 @@ from support import ROOT, write_files
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
 NOBODY = 65534
 LAUNCH = """
-import errno, os, sys, seccompy
+import errno, os, sys, pyseccomp
 hidden, user, python, *arguments = sys.argv[1:]
 if user:
     os.setgroups([]); os.setgid(int(user)); os.setuid(int(user))
 if hidden:
-    rules = seccompy.Filter()
+    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
     for name in hidden.split():
-        rules.errno(name, errno.ENOSYS)
+        rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), name)
     rules.load()
 os.execv(python, [python, *arguments])
 """

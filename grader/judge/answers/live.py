@@ -1,6 +1,7 @@
 """The answers of a course that has its solutions."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
@@ -75,7 +76,14 @@ class LiveAnswers(Answers):
         return self._right_picture
 
     def helper(self, task: str) -> Callable[..., Any] | None:
-        return self._names[task] if callable(self._names.get(task)) else None
+        right = self._names.get(task)
+        return (
+            _ignoring_extras(right)
+            if inspect.isfunction(right)
+            else right
+            if callable(right)
+            else None
+        )
 
     def require_reference_passes(self, check: CheckItem, seed: str) -> None:
         if (check.id, seed) not in self._passed_by_reference:
@@ -110,3 +118,18 @@ class LiveAnswers(Answers):
                 self._must_pass(check, recorder, PUBLIC_SEED)
         recording.picture = self.right_picture() if self.exercise.picture.is_file() else ""
         return recording
+
+
+@functools.lru_cache(maxsize=256)
+def _ignoring_extras(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The student's helper may have parameters of its own, which their other tasks then pass."""
+    spec = inspect.getfullargspec(function)
+    most, known = None if spec.varargs else len(spec.args), {*spec.args, *spec.kwonlyargs}
+
+    @functools.wraps(function)
+    def helper(*args: Any, **kwargs: Any) -> Any:
+        return function(
+            *args[:most], **{k: v for k, v in kwargs.items() if spec.varkw or k in known}
+        )
+
+    return helper

@@ -6,10 +6,18 @@ from dataclasses import dataclass
 
 from grader.course import Exercise
 from grader.sandbox.protocol.messages import Begin
+from grader.submission.document import Document
 from grader.submission.files import Submission
 from grader.submission.program import Program, Repair
 
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import) ([\w.]+)", re.MULTILINE)
+# A hook of the student's own, or a module that may change after `%autoreload` has seen it.
+_ACTS_BETWEEN_CELLS = r"\.events\b|%%(writefile|file|bash|sh)|\.write|!.*(>|cp |mv |sed )"
+
+
+def needs_a_running_loop(document: Document) -> bool:
+    """A kernel's cells run in one. Since `asyncio.run` fails there, only the full run has it."""
+    return document.is_notebook and document.mentions(r"create_task|get_running_loop")
 
 
 @dataclass
@@ -42,6 +50,9 @@ class Workspace:
             sources={file: cell.source for file, cell in self.program.cells.items()},
             is_notebook=document.is_notebook,
             calls_ipython=document.calls_ipython,
+            has_cell_events=document.calls_ipython and document.mentions(_ACTS_BETWEEN_CELLS),
+            has_running_loop=mode.in_full and needs_a_running_loop(document),
+            names_ipykernel=document.mentions(r"""['"]ipykernel"""),
             helpers_raise=mode.helpers_raise,
             libraries_first=Repair.LIBRARIES in mode.repairs,
         )

@@ -37,6 +37,19 @@ def _unpack(archive: str, folder: str = ".") -> None:
         shutil.unpack_archive(archive, folder)
 
 
+def _substitute(script: str, *paths: str) -> None:
+    """`sed -i 's/old/new/'`, in which groups and repeats need a backslash."""
+    kind, old, new, flags = script.split(script[1])
+    if kind != "s":
+        raise ValueError(script)
+    swapped = re.sub(r"\\?[(){}+?|]", lambda sign: sign[0][1:] or f"\\{sign[0]}", old)
+    for path in map(Path, paths):
+        lines = path.read_text().splitlines(keepends=True)
+        count = 0 if "g" in flags else 1
+        path.write_text("".join(re.sub(swapped, new, line, count=count) for line in lines))
+
+
+_HERE_DOCUMENT = re.compile(r"""<<-? ?['"]?(\w+)['"]?""")
 _COMMANDS: dict[str, Callable[..., object]] = {
     "cd": os.chdir,
     "mkdir": _for_each(partial(os.makedirs, exist_ok=True)),
@@ -44,6 +57,7 @@ _COMMANDS: dict[str, Callable[..., object]] = {
     "cp": _copy,
     "mv": lambda *paths: [shutil.move(path, paths[-1]) for path in paths[:-1]],
     "rm": _for_each(_remove),
+    "sed": _substitute,
     "unzip": _unpack,
     "tar": lambda *words: _unpack(*(word for word in words if not re.fullmatch("[xzjvf]+", word))),
     "echo": lambda *words: " ".join(words) + "\n",
@@ -59,31 +73,46 @@ def _listed(paths: tuple[str, ...]) -> list[str]:
     ]
 
 
-def run(script: str) -> str:
-    """What the commands print. As in a kernel, one that fails or is unknown raises nothing."""
-    printed = ""
+def run(script: str, on_unknown: Callable[[str], None]) -> str:
+    """What the commands print. As in a kernel, one that fails raises nothing."""
+    printed, lines = "", iter(script.splitlines())
     with chdir("."):
-        for line in script.splitlines():
-            lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
-            lexer.whitespace_split = True
-            commands: list[list[str]] = [[]]
-            with suppress(ValueError):
-                for word in lexer:
-                    commands.append([]) if word in ("&&", ";") else commands[-1].append(word)
-            for words in commands:
-                with suppress(OSError, TypeError, ValueError, LookupError):
-                    printed += _run_one(words)
+        for line in lines:
+            given = None
+            if here := _HERE_DOCUMENT.search(line):
+                given = "".join(
+                    f"{text}\n" for text in iter(partial(next, lines, here[1]), here[1])
+                )
+                line = line.replace(here[0], "")
+            for words in _commands_in(line):
+                with suppress(OSError, TypeError, ValueError, LookupError, re.error):
+                    if (
+                        words[0] not in _COMMANDS
+                        or "|" in words
+                        or (words[0] == "sed" and "-i" not in words)
+                    ):
+                        on_unknown(shlex.join(words))
+                    else:
+                        printed += _run_one(words, given)
     return printed
 
 
-def _run_one(words: list[str]) -> str:
+def _commands_in(line: str) -> list[list[str]]:
+    lexer = shlex.shlex(re.sub(r"\s[2&]> ?\S+", "", line), posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    commands: list[list[str]] = [[]]
+    with suppress(ValueError):
+        for word in lexer:
+            commands.append([]) if word in ("&&", ";") else commands[-1].append(word)
+    return commands
+
+
+def _run_one(words: list[str], given: str | None) -> str:
     sign, target = words[-2:] if len(words) > 2 and words[-2] in (">", ">>") else ("", "")
     name, *rest = words[:-2] if sign else words
     if name != "echo":
-        rest = [
-            path for word in rest if word[:1] != "-" for path in sorted(glob.glob(word)) or [word]
-        ]
-    output = _COMMANDS[name](*rest)
+        rest = [p for word in rest if word[:1] != "-" for p in sorted(glob.glob(word)) or [word]]
+    output = _COMMANDS[name](*rest) if given is None else given
     text = output if isinstance(output, str) else ""
     if sign:
         with open(target, "w" if sign == ">" else "a") as file:

@@ -44,6 +44,9 @@ class Printed(io.TextIOBase):
     def buffer(self) -> "PrintedBytes":
         return PrintedBytes()
 
+    def fileno(self) -> int:
+        return 1  # which leads nowhere
+
     def reconfigure(self, **_: object) -> None:
         pass
 

@@ -2,9 +2,12 @@
 
 import ast
 import builtins
+import importlib.util
 import os
+import re
 import sys
 from contextlib import suppress
+from functools import cached_property
 from importlib import machinery
 from inspect import CO_COROUTINE
 from types import CodeType, ModuleType
@@ -14,13 +17,15 @@ from grader.submission.document import read_module
 from grader.submission.program import Mode, Program
 from grader.submission.watched_calls import CALLED, with_watched_calls
 
+# How libraries name an optional one that they lack.
+_ADVISED = re.compile(r"(?:Import|dependency|pip install|conda to install) [`']?([a-z]\w+)")
+
 
 class Loader:
     """Unless it `is_strict`, a module's failing statement is left out, and put in `failures`."""
 
     def __init__(self, scratch: str, is_strict: bool) -> None:
         self._scratch, self._is_strict = scratch, is_strict
-        self._loop: Any = None
         self.failures: list[BaseException] = []
         self.failed_imports: list[str] = []
         self.replaced: set[str] = set()  # libraries that a submitted file has taken the place of
@@ -29,13 +34,25 @@ class Loader:
     def is_inside(self, path: str) -> bool:
         return (path + os.sep).startswith(self._scratch + os.sep)
 
-    def execute(self, code: CodeType, namespace: dict[str, Any]) -> None:
-        result = eval(code, namespace)
-        if code.co_flags & CO_COROUTINE:  # it has a top-level `await`
-            import asyncio
+    def execute(self, code: CodeType, namespace: dict[str, Any], in_loop: bool = False) -> None:
+        awaits = code.co_flags & CO_COROUTINE
 
-            self._loop = self._loop or asyncio.new_event_loop()
-            self._loop.run_until_complete(result)
+        async def run() -> None:
+            result = eval(code, namespace)
+            if awaits:
+                await result
+
+        if awaits or in_loop:
+            self._loop.run_until_complete(run())
+        else:
+            exec(code, namespace)
+
+    @cached_property
+    def _loop(self) -> Any:
+        import asyncio
+
+        asyncio.set_event_loop(loop := asyncio.new_event_loop())
+        return loop
 
     def run_file(self, path: str, namespace: dict[str, Any]) -> None:
         with open(path, "rb") as file:
@@ -71,7 +88,7 @@ class Loader:
             rest += [folder] * bool(modules or folder == self._scratch)
         sys.path[:] = [*sys.path, *first] if libraries_first else [*first, *sys.path]
         sys.path += [] if self._is_strict else [folder for folder in rest if folder not in first]
-        plain_import = builtins.__import__
+        plain_import, plain_find = builtins.__import__, importlib.util.find_spec
 
         def __import__(
             name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
@@ -86,7 +103,13 @@ class Loader:
                     self.failed_imports.append(name)
                 raise
 
-        builtins.__import__ = __import__
+        def find_spec(name: str, package: str | None = None) -> Any:
+            spec = plain_find(name, package)
+            if spec is None and self._is_students(sys._getframe(1).f_code.co_filename):
+                self.failed_imports.append(name)
+            return spec
+
+        builtins.__import__, importlib.util.find_spec = __import__, find_spec
 
     def _is_students(self, file: str) -> bool:
         """Cells and the graded file have no folder in their names."""
@@ -116,6 +139,8 @@ class Loader:
                 with suppress(ValueError, ImportError):
                     is_own = self._is_own_module(error.name.partition(".")[0])
                     self.failed_imports += [] if is_own else [error.name]
+            elif type(error) is ImportError and not error.name:
+                self.failed_imports += _ADVISED.findall(str(error))[:1]
             error = error and (error.__cause__ or error.__context__)
 
     def _finder_for(self, folder: str) -> machinery.FileFinder:

@@ -10,9 +10,10 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any, NoReturn
 
-from grader.sandbox.child import chance, environment, shell
+from grader.sandbox.child import chance, environment
 from grader.sandbox.child.forbidden.watch import ForbiddenWatch
 from grader.sandbox.child.loader import Loader
+from grader.sandbox.child.shell import Shell
 from grader.sandbox.child.student_end import StudentEnd
 from grader.sandbox.protocol.framing import receive, send
 from grader.sandbox.protocol.messages import (
@@ -39,6 +40,7 @@ class Child:
         self._scratch = os.getcwd()
         self._sources: dict[str, str] = {}
         self._tasks: list[str] = []
+        self._cell = ""  # the one that is running
         self._functions: dict[str, Any] = {}  # the last one that they meant by each name
         self._module = ModuleType("__main__")
         self._end = StudentEnd(self._ask, self._module, self._is_own, watch)
@@ -76,7 +78,7 @@ class Child:
             case Finish():
                 reply = self._finish(request)
             case Serve():
-                reply = self._end.serve(request, self._helper_namespaces())
+                reply = self._end.serve(request, self._helper_namespaces(), self._tasks)
             case Ask():
                 reply = self._end.answer(request)
         reply.printed = environment.printed.take()
@@ -109,8 +111,8 @@ class Child:
         environment.take_over_streams()
         environment.printed.on_flood = lambda: self._send(Flood())
         if request.is_notebook or request.calls_ipython:
-            shell.provide(vars(module), self._loader.run_file)
-        self._needs_shell = request.calls_ipython
+            self._shell = Shell(vars(module), self._loader)
+        self._request = request
         chance.seed_all()
 
     def _run(self, request: Run) -> Reply:
@@ -119,10 +121,8 @@ class Child:
         code = marshal.loads(request.code)
         before = {name: namespace.get(name) for name in (*self._tasks, *code.co_names)}
         try:
-            if self._needs_shell:
-                self._needs_shell = False
-                vars(builtins)["get_ipython"]()
-            self._loader.execute(code, namespace)
+            self._enter_cell(code.co_filename)
+            self._loader.execute(code, namespace, in_loop=self._request.has_running_loop)
             if request.ends_cell:
                 environment.figures.show()
         except BaseException as error:
@@ -139,6 +139,16 @@ class Child:
                 self._functions[name] = value
         reply.values, environment.figures.pending = list(environment.figures.pending), []
         return reply
+
+    def _enter_cell(self, file: str) -> None:
+        begin, is_first = self._request, not self._cell
+        if file != self._cell and begin.is_notebook:
+            self._cell = file
+            if is_first and begin.names_ipykernel:
+                import ipykernel  # noqa: F401
+            self._shell.begin_cell(self._sources[file], begin.has_cell_events)
+        if is_first and begin.calls_ipython:  # so that `from IPython import get_ipython` finds it
+            self._cell, _ = file, self._shell.ipython
 
     def _is_own_function(self, value: object) -> bool:
         with suppress(Exception):  # their object may answer any question with an error

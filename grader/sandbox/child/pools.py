@@ -62,6 +62,13 @@ class _Lock(_Shared):
 class _Process(threading.Thread):
     pid, exitcode = 1, property(lambda self: None if self.is_alive() else 0)
 
+    def __init__(
+        self, group: None = None, target: Any = None, *, args: Any = (), **more: Any
+    ) -> None:
+        """It gets its own end of each pipe, so that the parent may close the other copy."""
+        self._ends = {id(a): type(a)(os.dup(a.fileno())) for a in args if hasattr(a, "recv_bytes")}
+        super().__init__(group, target, args=[self._ends.get(id(a), a) for a in args], **more)
+
     def terminate(self) -> None:
         pass
 
@@ -98,10 +105,28 @@ _MAKERS: dict[str, Any] = {
 
 
 def _adjust_contexts(multiprocessing: Any) -> None:
+    multiprocessing.current_process()._identity = (1,)  # jobs ask this for their worker's number
     base = multiprocessing.context.BaseContext
     for name, maker in _MAKERS.items():
         for owner in (multiprocessing, base, *base.__subclasses__()):
             setattr(owner, name, maker if owner is multiprocessing else staticmethod(maker))
+
+
+class _SharedMemory(_Shared):
+    _blocks: dict[str, bytearray] = {}
+
+    def __init__(self, name: str | None = None, create: bool = False, size: int = 0) -> None:
+        self.name = name or f"block{len(self._blocks)}"
+        if create:
+            self._blocks[self.name] = bytearray(size)
+        self.buf = memoryview(self._blocks[self.name])
+        self.size = len(self.buf)
+
+    def close(self) -> None:
+        pass
+
+    def unlink(self) -> None:
+        self._blocks[self.name] = bytearray()
 
 
 def _adjust_pool(module: Any) -> None:
@@ -163,6 +188,7 @@ def fix_core_count() -> None:
 ADJUSTMENTS: dict[str, Callable[[Any], None]] = {
     "multiprocessing": _adjust_contexts,
     "multiprocessing.pool": _adjust_pool,
+    "multiprocessing.shared_memory": lambda module: setattr(module, "SharedMemory", _SharedMemory),
     "multiprocessing.heap": lambda heap: setattr(heap.Arena, "_dir_candidates", []),
     "concurrent.futures.process": _adjust_executor,
     "torch.utils.data.dataloader": _adjust_data_loader,

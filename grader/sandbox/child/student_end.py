@@ -64,12 +64,17 @@ class StudentEnd(Endpoint):
         raised.frames = own[-6:]
         return raised
 
-    def serve(self, request: Serve, namespaces: Collection[dict[str, Any]] = ()) -> Reply:
+    def serve(
+        self,
+        request: Serve,
+        namespaces: Collection[dict[str, Any]] = (),
+        tasks: Collection[str] = (),
+    ) -> Reply:
         """Put stand-ins wherever the helpers are bound, after undoing the last such request."""
         while self._displaced:
-            namespace, name, original = self._displaced.pop()
-            namespace[name] = original
-            if original is _ABSENT:
+            namespace, name, before = self._displaced.pop()
+            namespace[name] = before
+            if before is _ABSENT:
                 del namespace[name]
         while self._redirected:
             function, code, defaults = self._redirected.pop()
@@ -77,17 +82,20 @@ class StudentEnd(Endpoint):
         self._called.clear()
         main = vars(self.module)
         for helper, handle in request.helpers.items():
-            original = main.get(helper, _ABSENT)
+            original: Any = main.get(helper, _ABSENT)
             if handle is None and (isinstance(original, type) or not callable(original)):
                 continue
             target = original if handle is None else Unpacker(self.resolve).unpack(handle)
             stand_in = self._stand_in(helper, target, original)
-            if handle is not None and type(original) is FunctionType and not original.__closure__:
+            # After `recall = precision`, only `recall` is wrong.
+            is_shared = any(main.get(task) is original for task in tasks if task != helper)
+            is_plain = type(original) is FunctionType and not original.__closure__
+            if handle is not None and is_plain and not is_shared:
                 # It may also be held as a default argument, in a closure or in a table.
                 self._redirected.append((original, original.__code__, original.__kwdefaults__))
                 original.__code__, original.__kwdefaults__ = _redirect.__code__, {"_to": stand_in}
             places = [(main, helper)]
-            if callable(original):
+            if callable(original) and not is_shared:
                 for namespace in (main, *namespaces):
                     places += [(namespace, n) for n, v in namespace.items() if v is original]
             for namespace, name in places:

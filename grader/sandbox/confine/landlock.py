@@ -23,6 +23,7 @@ OWN = (
     | AccessFS.TRUNCATE
     | AccessFS.MAKE_REG
     | AccessFS.MAKE_DIR
+    | AccessFS.MAKE_SYM
     | AccessFS.REMOVE_FILE
     | AccessFS.REMOVE_DIR
     | AccessFS.REFER

@@ -14,7 +14,7 @@ _ALLOWED = """
     read write readv writev pread64 pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2
     stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 getdents64
     readlink readlinkat getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat
-    renameat2 ftruncate fsync fdatasync flock umask sendfile fadvise64
+    renameat2 symlink symlinkat ftruncate fsync fdatasync flock umask sendfile fadvise64
     munmap mremap mprotect madvise msync brk futex rseq set_robust_list
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack alarm setitimer getitimer pause
     nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage

@@ -119,6 +119,8 @@ class Launcher:
             "PYTHONBREAKPOINT": "0",
             "MALLOC_ARENA_MAX": "1",
             "JOBLIB_MULTIPROCESSING": "0",
+            "LOGNAME": "student",
+            "USER": "student",
             "MPLBACKEND": "agg",
             "MPLCONFIGDIR": str(self._fonts),
             "HOME": str(self._scratch_root),

@@ -68,6 +68,10 @@ class Begin(Message):
     sources: dict[str, str] = {}
     is_notebook: bool = False
     calls_ipython: bool = False
+    # What a kernel always has, but costs time and so is given only to code that may need it.
+    has_cell_events: bool = False
+    has_running_loop: bool = False
+    names_ipykernel: bool = False
     helpers_raise: bool = False  # as in plain Python, a helper module's error ends its import
     libraries_first: bool = False  # a library beats a submitted file of the same name
 

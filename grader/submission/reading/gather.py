@@ -1,5 +1,6 @@
 """From one student's folders, files and archives to a Submission of bounded size."""
 
+import io
 import posixpath
 import re
 import unicodedata
@@ -30,6 +31,7 @@ MOST_CAUSES_SHOWN = 5
 _OTHER_ARCHIVE = re.compile(r"\.(zst|(py|ipynb)\.(gz|bz2|xz)|(7z|zip)\.001)$", re.IGNORECASE)
 # No answer reads these. They keep their names, so that a student who sent nothing else is told so.
 _FOR_PEOPLE = re.compile(r"\.(pdf|docx?|pptx?|odt|pages|key|mp4|mov|mkv|avi|webm)$", re.IGNORECASE)
+_TOOLS_HIDDEN = re.compile(r"^\.(_|#|~|git|DS_Store|nfs|handout|.*history)|(\.sw.|~|\.draft)$")
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
@@ -140,8 +142,10 @@ class _Walk:
             children = [child for child in children if is_code_file(child.name)]
         if ".git" in names and not self.notes and (commit := commit_of(folder)):
             self.notes.append(f"The files were graded as checked out, at commit {commit}.")
+        if path and not children:  # code may write into it, and only files are kept
+            self.found[f"{path}/.keep"] = File(".keep", 0, io.BytesIO)
         for child in children:
-            if not is_litter(child):
+            if not is_litter(child) or _is_own_hidden(child, names):
                 self.pending.append((self._claim(path, child.name), child, depth))
 
     def _claim(self, folder: str, name: str) -> str:
@@ -159,7 +163,7 @@ class _Walk:
         self.vital |= code
         files = self._read_within(code, limits.MOST_CODE_BYTES, "code", exercise)
         files |= self._read_within(set(paths) - code, limits.MOST_DATA_BYTES, "data", exercise)
-        return dict(sorted(files.items()))
+        return dict(sorted(files.items())) if any("/." not in f"/{p}" for p in files) else {}
 
     def _read_within(
         self, paths: set[str], most: int, kind: str, exercise: Exercise
@@ -195,6 +199,12 @@ class _Walk:
         if not isinstance(node, File):
             raise Refused("it is a link, and not to a file within the submission")
         return node
+
+
+def _is_own_hidden(node: Node, beside: set[str]) -> bool:
+    """A hidden file that code may read, such as `.env`, or that is all that a folder holds."""
+    is_file = isinstance(node, File) and node.name.startswith(".")
+    return is_file and (not _TOOLS_HIDDEN.search(node.name) or beside == {".gitkeep"})
 
 
 def _is_packed(node: File | Symlink) -> bool:

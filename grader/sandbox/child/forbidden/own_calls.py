@@ -13,6 +13,7 @@ from typing import Any
 
 from grader.submission.watched_calls import CALLED, PASSED, with_watched_calls
 
+_CACHED = type(functools.cache(id))
 _CONVERSIONS = ("tolist", "item")  # an array that a check passes must be usable without NumPy
 
 
@@ -60,6 +61,8 @@ class OwnCalls:
         kind = type(function)
         if kind is functools.partial:
             return self._banned(function.func)
+        if kind is _CACHED:
+            return self._banned(function.__wrapped__)
         if kind is MethodType:
             return self._banned(function.__func__)
         owner = function.__self__ if kind is BuiltinMethodType else None
