@@ -55,7 +55,7 @@ class Classroom:
         return call("decide", kind, self.out, *arguments, expect=expect)
 
     def rows(self, folder=""):
-        with (self.out / folder / "grades.csv").open(encoding="utf-8", newline="") as table:
+        with (self.out / folder / "grades.csv").open(encoding="utf-8-sig", newline="") as table:
             return {row["student"]: row for row in csv.DictReader(table)}
 
     def scores(self, folder=""):

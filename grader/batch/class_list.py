@@ -1,62 +1,113 @@
-"""Everyone who must get an outcome: those in the download, and the rest of the roster."""
+"""Everyone who must get an outcome, worked out from all who ever handed in and from the roster."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable
 
-from grader.course import Exercise
-from grader.platforms.downloads.download import Download
-from grader.platforms.downloads.entry import Entry
-from grader.platforms.identity import Identity
-from grader.platforms.people import Person
-from grader.submission.files import Submission
+from grader.gradebook.rows import Enrolment, Submitter
+from grader.platforms.identity import Identity, Platform, fold
+from grader.platforms.matching import names_a_team, squashed
+from grader.platforms.roster import RosterEntry, match_roster
 
-
-@dataclass
-class Member:
-    identity: Identity
-    entry: Entry | None = None
-    remarks: list[str] = field(default_factory=list)
-
-    @property
-    def student(self) -> str:
-        return self.identity.student
-
-    def load(self, exercise: Exercise) -> Submission:
-        return self.entry.load(exercise) if self.entry else Submission(student=self.student)
+DRAFT = "Moodle shows this as a draft that was not submitted. It was graded as it stands."
 
 
-@dataclass
 class ClassList:
-    members: list[Member]
-    remarks: list[str]
+    """The same submitters and roster give the same class, however they were added."""
 
-    def successor(self, absentee: Identity) -> str | None:
-        """A roster may lack the platform's number, so handing in can give a student a new id."""
-        known = absentee.identifiers.items()
-        found = [
-            member.student
-            for member in self.members
-            if known <= member.identity.identifiers.items()
-            and (known or absentee.name == member.identity.name != "")
-        ]
-        return found[0] if len(found) == 1 else None
+    def __init__(self, submitters: Iterable[Submitter], roster: list[RosterEntry] | None) -> None:
+        self.enrolments: dict[str, Enrolment] = {}
+        self.entries: dict[str, RosterEntry] = {}  # by student
+        self._join_letter_cases([s for s in submitters if not s.pruned], roster or [])
+        if roster:
+            self._place(roster)
+
+    def _join_letter_cases(self, submitters: list[Submitter], roster: list[RosterEntry]) -> None:
+        """`S001` is `s001`, unless one download or the roster has both."""
+        listed = {value for entry in roster for value in entry.identifiers.values()}
+        first_of: dict[str, Submitter] = {}
+        for submitter in submitters:
+            student = submitter.identity.student
+            first = first_of.setdefault(fold(student), submitter)
+            both = {student, first.identity.student}
+            if len(both) == 1 or submitter.distinct or first.distinct or both <= listed:
+                remarks = list(submitter.identity.ambiguities)
+                self.enrolments[student] = Enrolment(
+                    identity=submitter.identity, submitters=[student], remarks=remarks
+                )
+            else:
+                self.enrolments[first.identity.student].submitters.append(student)
+
+    def _place(self, roster: list[RosterEntry]) -> None:
+        teams = self._take_teams(roster)
+        sent = {student: enrolment.identity for student, enrolment in self.enrolments.items()}
+        named = [work.identity for works in teams.values() for work in works]
+        roll = match_roster(roster, list(sent.values()), named)
+        self.entries = roll.entries
+        holders: dict[int, Enrolment] = {}
+        for identity in roll.present:
+            enrolment = self.enrolments[student := identity.student]
+            enrolment.identity, enrolment.doubt = identity, roll.doubts.get(student, "")
+            enrolment.on_roster = student in roll.entries
+            if not (entry := roll.entries.get(student)):
+                continue
+            if names_a_team(sent[student], entry.name):
+                enrolment.unknown_team = sent[student].name
+            if (holder := holders.setdefault(entry.line, enrolment)) is not enrolment:
+                holder.submitters += self.enrolments.pop(student).submitters
+                holder.remarks += enrolment.remarks
+        for identity, rivals in [*((who, []) for who in roll.absent), *roll.doubtful]:
+            enrolment = Enrolment(identity=identity, on_roster=True, may_be=rivals)
+            self.enrolments[identity.student] = enrolment
+        self._share(teams)
+        for student, enrolment in self.enrolments.items():
+            if enrolment.submitters and student in self.entries and self.entries[student].draft:
+                enrolment.remarks.append(DRAFT)
+
+    def _take_teams(self, roster: list[RosterEntry]) -> dict[str, list[Enrolment]]:
+        """Work that is named for one of the roster's groups is nobody's own."""
+        groups: dict[str, set[str]] = defaultdict(set)
+        for entry in roster:
+            groups[squashed(entry.group)].add(entry.group)
+        people = {squashed(text) for e in roster for text in (e.name, *e.identifiers.values())}
+        teams: dict[str, list[Enrolment]] = defaultdict(list)
+        for student, enrolment in list(self.enrolments.items()):
+            for name in map(squashed, _team_names(enrolment.identity)):
+                if name and name not in people and len(groups.get(name, ())) == 1:
+                    teams[min(groups[name])].append(self.enrolments.pop(student))
+                    break
+        return teams
+
+    def _share(self, teams: dict[str, list[Enrolment]]) -> None:
+        groups: dict[str, list[Enrolment]] = defaultdict(list)
+        for student, enrolment in self.enrolments.items():
+            if student in self.entries and self.entries[student].group:
+                groups[self.entries[student].group].append(enrolment)
+        senders = {name: [m for m in members if m.submitters] for name, members in groups.items()}
+        # With work from each student, most teams have it from several members.
+        counts = [len(own) for name, own in senders.items() if own and len(groups[name]) > 1]
+        one_for_all = 2 * counts.count(1) > len(counts)
+        for name, members in groups.items():
+            for work in teams.get(name, ()):
+                for member in members:
+                    member.submitters, member.team = member.submitters + work.submitters, name
+            is_team = self.entries[members[0].identity.student].is_team
+            own = [sender for sender in senders[name] if is_team or sender.unknown_team]
+            if (one_for_all or len(members) == 1) and name not in teams:
+                _share_own_work(name, own, members)
 
 
-def list_class(
-    download: Download, roster: list[Person] | None, earlier: list[Identity]
-) -> ClassList:
-    """Those who handed work in `earlier` are not missing, even if this download lacks them."""
-    entries = {entry.student: entry for entry in download.entries}
-    if roster is None:
-        return ClassList([Member(e.identity, e) for e in download.entries], download.problems)
-    from grader.platforms.roster import match_roster
+def _share_own_work(team: str, senders: list[Enrolment], members: list[Enrolment]) -> None:
+    submitters = [submitter for sender in senders for submitter in sender.submitters]
+    for member in members if senders else ():
+        member.unknown_team = ""
+        if not member.submitters:
+            member.submitters, member.team = list(submitters), team
+            who = " and ".join(sender.identity.student for sender in senders)
+            member.remarks.append(f"Has the mark of {who}, who handed in for the team {team}.")
 
-    gone = [identity for identity in earlier if identity.student not in entries]
-    roll = match_roster(roster, [*(entry.identity for entry in download.entries), *gone])
-    unknown = set(roll.unknown)
-    members = [
-        Member(who, entries[who.student], ["Not on the roster."] * (who.student in unknown))
-        for who in roll.present
-        if who.student in entries
-    ]
-    members += map(Member, roll.absent)
-    return ClassList(members, [*download.problems, *roll.ambiguous])
+
+def _team_names(identity: Identity) -> list[str]:
+    """Brightspace may add the sender's name after the team's."""
+    if identity.platform in (Platform.MOODLE, Platform.CANVAS, Platform.BRIGHTSPACE):
+        return [identity.name, identity.name.partition(" - ")[0]]
+    return [identity.student, identity.identifiers.get("github", "")]

@@ -8,7 +8,6 @@ from pathlib import Path
 from grader.course import Exercise
 from grader.digest import digest, source_digest
 from grader.files import walk
-from grader.submission.files import Submission
 from grader.version import __version__
 
 SAME_VERSIONS = "Install the same Fairmark and libraries on the scheduler and every worker."
@@ -54,13 +53,3 @@ def basis_of(exercise: Exercise, grader: dict[str, str], must_confine: bool) -> 
                 contents[name] = hashlib.file_digest(file, "sha256").hexdigest()
     # The other exercises' names bear on which of a student's files is chosen.
     return digest(exercise.name, exercise.course.names(), contents, grader, must_confine)
-
-
-def key_of(submission: Submission, basis: str) -> str:
-    return digest(basis, submission.digest())
-
-
-def work_of(submission: Submission) -> str:
-    """The contents alone: a platform adds `-1` to the name of a file that is sent again."""
-    contents = sorted(hashlib.sha256(data).digest() for data in submission.files.values())
-    return digest(contents) if contents else ""

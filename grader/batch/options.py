@@ -16,11 +16,18 @@ def no_progress(total: int) -> Iterator[Callable[[], None]]:
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    source: Path
     out: Path
-    roster: Path | None = None
     jobs: int | None = None
     scheduler: str | None = None
     must_confine: bool = True
-    prune: bool = False
+    change_course: bool = False
     progress: Progress = no_progress
+
+
+@dataclass(frozen=True)
+class Source:
+    """A download to add to the gradebook."""
+
+    path: Path
+    roster: Path | None = None
+    prune: bool = False

@@ -1,126 +1,170 @@
-"""Compares a download with the gradebook, for one exercise, and keeps the outcomes."""
+"""Finds what the gradebook has yet to grade, for one exercise, and keeps the outcomes."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from grader.batch.class_list import ClassList, Member, list_class
-from grader.batch.keys import key_of, work_of
+from grader.batch.class_list import ClassList
+from grader.batch.enrolling import enrol, note_worksheet_times
+from grader.batch.intake import Intake
+from grader.batch.options import Source
 from grader.course import Exercise
-from grader.gradebook.arithmetic import Mark
+from grader.digest import digest
+from grader.gradebook.arithmetic import NOT_GRADED_YET, Mark
+from grader.gradebook.attempt_notes import same_files
 from grader.gradebook.book import Gradebook
-from grader.gradebook.marks import ClassMarks, carry_decisions, in_force
-from grader.gradebook.rows import Enrolment, ExerciseInfo, Grading, Receipt, Summary
+from grader.gradebook.marks import ClassMarks
+from grader.gradebook.rows import Attempt, ExerciseInfo, Grading, Summary
 from grader.gradebook.snapshot import snapshot_of
+from grader.gradebook.standings import Standing
 from grader.platforms.downloads.download import Download
-from grader.platforms.people import Person
-from grader.result import Record, Status
+from grader.platforms.roster import RosterEntry
+from grader.result import Record
 from grader.similarity.fingerprint import fingerprint
+from grader.similarity.own_code import OwnCode
 from grader.submission.files import Submission
 
 Move = tuple[str, float, float]  # a student, and the checks' score before and after
+Due = tuple[str, Attempt | None]  # a student, and their attempt if they have one
 
 
 class Plan:
-    """Nothing that it writes is committed before the first outcome, so a refusal leaves none."""
+    """Attempts with one key are one program on one basis, which is graded once for them all."""
 
     def __init__(self, book: Gradebook, exercise: Exercise, basis: str) -> None:
         self.exercise = exercise
-        self.due: list[Member] = []
-        self.reused = 0
+        self.graded: set[str] = set()  # students, in this run
         self.dropped: list[str] = []
         self._book, self._name = book, exercise.name
-        self._before = book.enrolments(exercise.name)
-        tasks = {name: task.points for name, task in exercise.tasks.items()}
+        self._latest: dict[str, int] = {}  # each submitter's attempt in this run's download
+        self._due: dict[str, list[Due]] = {}
+        self._outcomes: dict[str, Grading] = {}  # of this run, by key
+        self._marks: tuple[int, ClassMarks] | None = None
+        earlier = book.exercises(removed_too=True).get(exercise.name)
         self._info = ExerciseInfo(
-            title=exercise.title, points=exercise.points, tasks=tasks, basis=basis
+            title=exercise.title,
+            points=exercise.points,
+            tasks={name: task.points for name, task in exercise.tasks.items()},
+            basis=basis,
+            remarks=earlier.remarks if earlier else [],
         )
-        earlier = book.exercises().get(exercise.name)
         if earlier is None or earlier.basis != basis:
             book.put_snapshot(exercise.name, snapshot_of(exercise))
         book.put_exercise(exercise.name, self._info)
 
-    @cached_property
-    def _marks(self) -> ClassMarks:
-        return ClassMarks(self._book, self._name)
+    def add(self, download: Download, source: Source, roster: list[RosterEntry] | None) -> None:
+        """A roster replaces the one before. Without one, that still holds."""
+        book, name = self._book, self._name
+        intake = Intake(book, self.exercise, source.path.resolve().name)
+        self._latest = intake.add(download, source.prune, bool(roster))
+        if roster:
+            book.put_roster(name, roster)
+        class_list = ClassList(book.submitters(name).values(), roster or book.roster(name))
+        self.dropped = enrol(book, name, class_list, source.prune)
+        remarks = note_worksheet_times(book, name, class_list, self._latest) if roster else []
+        self._info.remarks = [*download.problems, *remarks]
+        book.put_exercise(name, self._info)
 
-    def survey(self, download: Download, roster: list[Person] | None, prune: bool) -> None:
-        """Finds who is `due`: new, changed, or last met with a grader fault."""
-        earlier = [s.identity for s, grading in self._before.values() if _handed_in(grading)]
-        class_list = list_class(download, roster, [] if prune else earlier)
-        self._info.remarks = class_list.remarks
-        self._settle_vanished(class_list, prune)
-        for member in class_list.members:
-            submission = member.load(self.exercise)
-            before, grading = self._before.get(member.student, (None, None))
-            if (
-                grading is None
-                or grading.key != key_of(submission, self._info.basis)
-                or grading.summary.status is Status.GRADER_FAULT
-            ):
-                self.due.append(member)
+    @property
+    def marks(self) -> ClassMarks:
+        """Read again whenever another command has entered a decision."""
+        changes = self._book.outside_changes()
+        if self._marks is None or self._marks[0] != changes:
+            self._marks = changes, ClassMarks(self._book, self._name)
+        return self._marks[1]
+
+    def survey(self) -> list[str]:
+        """Shares out the outcomes that are known, and returns the keys that must be graded."""
+        gradings = self.marks.standings.gradings.values()
+        known = {grading.key: grading for grading in gradings if grading.summary.is_certain}
+        known |= self._outcomes
+        while True:
+            self._due = defaultdict(list)
+            for standing in self.marks.standings.students.values():
+                for attempt in self._ungraded(standing):
+                    key = digest(self._info.basis, attempt.program if attempt else "")
+                    self._due[key].append((standing.student, attempt))
+            if not (shared := [key for key in self._due if key in known]):
+                return list(self._due)
+            for key in shared:
+                self._give(known[key])
+
+    def _ungraded(self, standing: Standing) -> Iterator[Attempt | None]:
+        """A fault or a held mark is tried again once in each run."""
+        standings = self.marks.standings
+        for attempt in standings.considered(standing):
+            grading = standings.grading(standing, attempt)
+            if attempt and attempt.files is None:
                 continue
-            self.reused += 1
-            self._note_receipt(member, submission, grading.summary.work)
-            if (enrolment := self._enrolment(member, submission)) != before:
-                self._book.put_enrolment(self._name, member.student, grading.id, enrolment)
+            if not (grading and standings.is_current(standing, attempt)):
+                yield attempt
+            elif not grading.summary.is_certain:
+                outcome = self._outcomes.get(grading.key)
+                if outcome is None or grading.id <= outcome.id:
+                    yield attempt
 
-    def keep(self, member: Member, submission: Submission, record: Record) -> Mark:
-        basis, work = self._info.basis, work_of(submission)
-        self._note_receipt(member, submission, work)
-        key, summary = key_of(submission, basis), Summary.of(record, basis, work)
-        grading = self._book.add_grading(
-            self._name, key, summary, record, fingerprint(record.cells)
-        )
-        enrolment = self._enrolment(member, submission)
-        self._book.put_enrolment(self._name, member.student, grading.id, enrolment)
-        return self._marks.of(enrolment, grading)
+    def submission(self, key: str) -> Submission:
+        """It names no student, since every copy will share the outcome."""
+        _, attempt = self._due[key][0]
+        if attempt is None:
+            return Submission(student="")
+        files = {attempt.graded_as or p: c for p, c in self._book.files(attempt).items()}
+        return Submission(student="", files=files, problem=attempt.problem)
+
+    @cached_property
+    def _own_code(self) -> OwnCode:
+        return OwnCode(self.exercise)
+
+    def keep(self, key: str, submission: Submission, record: Record) -> list[Mark]:
+        """Returns the marks that this settles."""
+        _, attempt = self._due[key][0]
+        code = self._own_code.of(submission.files, record)
+        answers = self._own_code.answers(code) if record.result.attempted else []
+        summary = Summary.of(record, self._info.basis, attempt.work if attempt else "", answers)
+        prints = fingerprint(cell for cells in code.values() for cell in cells)
+        files = (attempt.files or {}).values() if attempt else ()
+        number = self._book.records.add(record, prints, files)
+        # Its id is that of the last grading before it, to tell this run's from earlier ones.
+        self._outcomes[key] = Grading(self._book.last_grading(), key, summary, number)
+        students = self._give(self._outcomes[key])
+        marks = self.marks
+        found = (marks.of(s) for s in map(marks.standings.students.get, students) if s)
+        return [mark for mark in found if mark and mark.held != NOT_GRADED_YET]
+
+    def _give(self, outcome: Grading) -> list[str]:
+        given, due = {}, self._due[outcome.key]
+        for student, attempt in due:
+            place: int | str = attempt.id if attempt else student
+            if place not in given:  # a team's attempt is due for each member
+                who, number = (attempt.student, attempt.id) if attempt else (student, 0)
+                given[place] = self._book.add_grading(self._name, who, number, outcome)
+        self.marks.standings.gradings.update(given)
+        students = [student for student, _ in due]
+        self.graded.update(students)
+        return students
 
     def finish(self) -> None:
         self._book.put_exercise(self._name, replace(self._info, finished=True))
 
-    def moves(self) -> list[Move]:
+    def moves(self, marks: list[Mark]) -> list[Move]:
         """Since the last whole run, so that neither an interruption nor a fault hides one."""
-        moves = []
-        for student, (enrolment, grading) in self._book.enrolments(self._name).items():
-            before, now = enrolment.announced, grading.summary.score
-            if now is not None and now != before:
-                enrolment = replace(enrolment, announced=now)
-                self._book.put_enrolment(self._name, student, grading.id, enrolment)
+        moves, enrolments = [], self._book.enrolments(self._name)
+        for mark in marks:
+            enrolment, summary = enrolments[mark.student], mark.grading.summary
+            before, now = enrolment.announced, summary.score
+            if now is not None and now != before and not mark.held:
+                self._book.put_enrolment(self._name, replace(enrolment, announced=now))
                 if before is not None:
-                    moves.append((student, before, now))
+                    moves.append((mark.student, before, now))
         return moves
 
-    def _settle_vanished(self, class_list: ClassList, prune: bool) -> None:
-        """A download of the late work alone must not take away everybody else's marks."""
-        decided = {decision.student for decision in in_force(self._book, self._name).values()}
-        for student in sorted(self._before.keys() - {a.student for a in class_list.members}):
-            enrolment, grading = self._before[student]
-            if not _handed_in(grading) and (successor := class_list.successor(enrolment.identity)):
-                carry_decisions(self._book, self._name, student, successor)
-                self._book.drop_enrolment(self._name, student)
-            elif not prune and (_handed_in(grading) or student in decided):
-                enrolment = replace(enrolment, absent=True)
-                self._book.put_enrolment(self._name, student, grading.id, enrolment)
-            else:
-                self._book.drop_enrolment(self._name, student)
-                self.dropped.append(student)
-
-    def _enrolment(self, member: Member, submission: Submission) -> Enrolment:
-        before = self._before.get(member.student)
-        return Enrolment(
-            identity=member.identity,
-            remarks=[*member.remarks, *member.identity.ambiguities, *submission.ambiguities],
-            announced=before[0].announced if before else None,
-        )
-
-    def _note_receipt(self, member: Member, submission: Submission, work: str) -> None:
-        late, known = member.identity.late, self._marks.receipts[member.student, work]
-        receipt = Receipt(submission.received, bool(late))
-        if work and (submission.received or late is not None) and receipt not in known:
-            self._book.add_receipt(self._name, member.student, work, receipt)
-            known.append(receipt)
-
-
-def _handed_in(grading: Grading) -> bool:
-    return bool(grading.summary.work) or grading.summary.status is Status.UNREADABLE
+    def behind(self) -> list[str]:
+        """Students of whom this run's download holds only an attempt that has been followed."""
+        sent, found = set(self._latest.values()), []
+        for student, standing in self.marks.standings.students.items():
+            own = [attempt for attempt in standing.attempts if attempt.id in sent]
+            if own and not same_files(own[-1], standing.attempts[-1]):
+                found.append(student)
+        return found

@@ -1,79 +1,128 @@
-"""One `grade batch`, from the download to the reports."""
+"""One run: adds a download to the gradebook if there is one, grades what is due, and reports."""
 
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.batch.keys import basis_of, grader_identity
-from grader.batch.options import Options
+from grader.batch.options import Options, Source
 from grader.batch.plan import Move, Plan
-from grader.course import Exercise
+from grader.course import Course, Exercise
 from grader.errors import UsageError
 from grader.gradebook.arithmetic import Mark
 from grader.gradebook.book import FILE_NAME, Gradebook
+from grader.gradebook.courses import claim, find_course
 from grader.gradebook.layout import exercise_folder
-from grader.gradebook.outputs import Outputs
 from grader.gradebook.rows import ExerciseInfo
-from grader.platforms.downloads.download import read_class
+from grader.platforms.downloads.download import Download, read_class
+from grader.platforms.identity import Platform
 from grader.platforms.roster import read_roster
 from grader.reports.publish import publish
 
 
 @dataclass
 class BatchSummary:
-    exercise: str
+    exercise: Exercise
     info: ExerciseInfo
     folder: Path
     marks: list[Mark]
     graded: int
-    reused: int
     moves: list[Move]
     dropped: list[str]
+    behind: list[str]  # students who have a later attempt than the download's
 
 
-def run_batch(exercises: list[Exercise], options: Options) -> list[BatchSummary]:
-    _check_folders(options)
-    roster = read_roster(options.roster) if options.roster else None
+def run_batch(exercises: list[Exercise], source: Source, options: Options) -> list[BatchSummary]:
+    _check_folders(source.path, options.out)
+    roster = read_roster(source.roster) if source.roster else None
+    with read_class(source.path, exercises) as download:
+        _check_download(download, source)
+        with Gradebook.reserve(options.out, create=True) as book:
+            return _run(
+                book, exercises, options, [source.path], lambda p: p.add(download, source, roster)
+            )
+
+
+def regrade(options: Options, course: Course | None, names: Sequence[str]) -> list[BatchSummary]:
+    """Without a course, the gradebook's own is found. Without names, every exercise is graded."""
+    with Gradebook.reserve(options.out) as book:
+        chosen = book.choose_exercises(names)
+        course = course or (Course.find() if options.change_course else find_course(book))
+        exercises = [course.exercise(name) for name in chosen]
+        return _run(book, exercises, options, [], lambda plan: None)
+
+
+def _run(
+    book: Gradebook,
+    exercises: list[Exercise],
+    options: Options,
+    private: list[Path],
+    add_download: Callable[[Plan], None],
+) -> list[BatchSummary]:
+    """Staff may enter decisions between any two turns."""
     grader = grader_identity()
-    with (
-        Gradebook.edit(options.out, create=True) as book,
-        read_class(options.source, exercises) as download,
-    ):
-        if not download.entries and not roster:
-            remarks = " ".join(download.problems[:5])
-            raise UsageError(f"{options.source} holds no submissions. {remarks}".rstrip())
-        plans = [Plan(book, e, basis_of(e, grader, options.must_confine)) for e in exercises]
-        for plan in plans:
-            plan.survey(download, roster, options.prune)
-        outputs = Outputs(book)
-        if due := [plan for plan in plans if plan.due]:
-            from grader.batch.dispatch import grade_due
+    with ExitStack() as stack:
+        with book.turn():
+            claim(book, exercises[0].course, options.change_course)
+            plans = [Plan(book, e, basis_of(e, grader, options.must_confine)) for e in exercises]
+            for plan in plans:
+                add_download(plan)
+            if jobs := _survey(plans):
+                from grader.batch.dispatch import Dispatcher
 
-            grade_due(book, due, outputs, options)
+                dispatcher = Dispatcher(book, jobs, options, [*private, book.folder])
+                stack.enter_context(dispatcher).prove()
+        while jobs:  # an attempt without work makes the one before it due
+            dispatcher.grade(jobs)
+            with book.turn():
+                jobs = _survey(plans)
+    with book.turn():
         for plan in plans:
             plan.finish()
-        marks = publish(book, outputs)
-        infos = book.exercises()
+        marks, infos = publish(book), book.exercises()
         return [
             BatchSummary(
-                exercise=(name := plan.exercise.name),
-                info=infos[name],
+                exercise=plan.exercise,
+                info=infos[name := plan.exercise.name],
                 folder=options.out / exercise_folder(name, infos),
                 marks=marks[name],
-                graded=len(plan.due),
-                reused=plan.reused,
-                moves=plan.moves(),
+                graded=sum(mark.student in plan.graded for mark in marks[name]),
+                moves=plan.moves(marks[name]),
                 dropped=plan.dropped,
+                behind=plan.behind(),
             )
             for plan in plans
         ]
 
 
-def _check_folders(options: Options) -> None:
-    out = options.out
-    if out.resolve() == options.source.resolve():
+def _survey(plans: list[Plan]) -> list[tuple[Plan, str]]:
+    return [(plan, key) for plan in plans for key in plan.survey()]
+
+
+def _check_download(download: Download, source: Source) -> None:
+    if not download.entries and not source.roster:
+        remarks = " ".join(download.problems[:5])
+        raise UsageError(f"{source.path} holds no submissions. {remarks}".rstrip())
+    nameless = sum(not entry.identity.identifiers for entry in download.entries)
+    is_anonymous = download.platform is Platform.CANVAS and 2 * nameless > len(download.entries)
+    if source.roster and is_anonymous:
+        raise UsageError(
+            f"{source.path} is anonymous, so no roster can say whose work it holds. Nothing was "
+            "graded. Turn anonymous grading off in Canvas and download it again, or leave out "
+            "--roster and enter the marks in SpeedGrader."
+        )
+
+
+def _check_folders(source: Path, out: Path) -> None:
+    if out.resolve() == source.resolve():
         raise UsageError("--out must not be the folder of submissions itself.")
-    if not any((out / name).exists() for name in (FILE_NAME, ".lock")):
-        for name in ("grades.csv", "index.html", "results", "feedback", "staff"):
-            path = out / name
-            if path.is_file() or (path.is_dir() and any(path.iterdir())):
-                raise UsageError(f"{path} would be overwritten. Move it, or choose another --out.")
+    if (out / FILE_NAME).exists():
+        return
+    for name in ("grades.csv", "index.html", "results", "feedback", "staff"):
+        path = out / name
+        if path.is_file() or (path.is_dir() and any(path.iterdir())):
+            raise UsageError(
+                f"{path} would be overwritten, and there is no {FILE_NAME} beside it. "
+                "Restore that, move these files, or choose another --out."
+            )

@@ -9,13 +9,13 @@ from typing import Any
 import click
 
 from grader.cli.options import FOLDER
-from grader.gradebook.arithmetic import Mark
+from grader.gradebook.arithmetic import NOT_GRADED_YET, Mark
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import DecisionEditor
-from grader.gradebook.history import describe
-from grader.gradebook.marks import current_marks, in_force
-from grader.gradebook.outputs import Outputs
+from grader.gradebook.decisions import FLAG_NAMES, DecisionEditor
+from grader.gradebook.history import describe, describe_entered
+from grader.gradebook.marks import current_marks
 from grader.gradebook.rows import Kind
+from grader.gradebook.standings import in_force
 from grader.reports.plain import printable
 from grader.reports.publish import publish
 from grader.result import format_points
@@ -52,6 +52,8 @@ def _decision(name: str) -> Callable[[Callable[..., None]], click.Command]:
 student = click.argument("student")
 points = click.argument("value", metavar="POINTS")
 time = click.argument("value", metavar="TIME")
+task = click.argument("item", metavar="TASK")
+or_clear = click.argument("value", metavar="[clear]", default="")
 comment = click.option("--comment", "--reason", default="", help="The student reads this.")
 
 
@@ -119,18 +121,110 @@ def received(**given: Any) -> None:
     _enter("received", **given)
 
 
+@_decision("drop")
+@task
+@or_clear
+@comment
+def drop(**given: Any) -> None:
+    """Take a task out of everyone's mark and maximum."""
+    _enter("drop", **given)
+
+
+@_decision("weight")
+@task
+@points
+@comment
+def weight(**given: Any) -> None:
+    """Make a task count for this many points, for everyone."""
+    _enter("weight", **given)
+
+
+@_decision("credit")
+@task
+@or_clear
+@comment
+def credit(**given: Any) -> None:
+    """Give a task's points to everyone who handed work in."""
+    _enter("credit", **given)
+
+
+@_decision("bonus")
+@student
+@points
+@click.option("--for", "item", default="", help="A name, so that a student can have several.")
+@comment
+def bonus(**given: Any) -> None:
+    """Add points, which may pass the maximum. STUDENT may be `everyone`."""
+    _enter("bonus", **given)
+
+
+@_decision("excuse")
+@student
+@or_clear
+@comment
+def excuse(**given: Any) -> None:
+    """Leave the exercise out of a student's total and maximum."""
+    _enter("excuse", **given)
+
+
+@_decision("accept")
+@student
+@or_clear
+@comment
+def accept(**given: Any) -> None:
+    """Let a held mark stand as it is."""
+    _enter("accept", **given)
+
+
+@_decision("attempt")
+@student
+@click.argument("value", metavar="NUMBER")
+def attempt(**given: Any) -> None:
+    """Choose the attempt that counts, by its number in `grade attempts`."""
+    _enter("attempt", **given)
+
+
+@_decision("merge")
+@student
+@click.argument("value", metavar="INTO")
+def merge(**given: Any) -> None:
+    """Say that two ids are one student. The second is kept."""
+    _enter("merge", **given)
+
+
+@_decision("dismiss")
+@student
+@or_clear
+@click.option("--flag", "item", default="", help=f"One of: {', '.join(FLAG_NAMES)}.")
+@click.option("--comment", "--reason", default="", help="For the history alone.")
+def dismiss(**given: Any) -> None:
+    """Stop listing a student for what you have looked at. Default: every flag but `alike`."""
+    _enter("dismiss", **given)
+
+
 @_decision("import")
 @click.argument("sheet", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def import_sheet(folder: Path, sheet: Path, exercise: str | None, by: str) -> None:
-    """Enter decisions from a CSV file.
+@click.option("--overrule", is_flag=True, help="Let new rows replace what they conflict with.")
+def import_sheet(folder: Path, sheet: Path, exercise: str | None, by: str, overrule: bool) -> None:
+    """Enter decisions from a spreadsheet.
 
-    Its columns: decision, student, item, value, comment. If any row is wrong, none is entered.
+    Its columns: decision, student, item, value, comment. If any row is wrong, or conflicts with a
+    decision from elsewhere, none is entered.
     """
     from grader.gradebook.sheet import enter_sheet
 
     with _deciding(folder) as book:
-        entered, repeated, blank = enter_sheet(book, sheet, exercise, by)
-        click.echo(f"{entered} entered, {repeated} already in force, {blank} without a value.")
+        done = enter_sheet(book, sheet, exercise, by, overrule)
+        lines = [
+            f"{done.entered} entered, {done.in_force} already in force, "
+            f"{done.blank} without a value."
+        ]
+        if done.overtaken:
+            lines += ["Entered before and changed since, so the newer decision stands:"]
+            lines += [f"  {line}" for line in done.overtaken]
+        if done.ignored_columns:
+            lines += [f"Columns passed over: {', '.join(done.ignored_columns)}."]
+        click.echo(printable("\n".join(lines)))
 
 
 def _enter(kind: Kind, folder: Path, exercise: str | None, by: str, **given: str) -> None:
@@ -138,10 +232,13 @@ def _enter(kind: Kind, folder: Path, exercise: str | None, by: str, **given: str
         name = book.choose_exercise(exercise)
         editor = DecisionEditor(book, name, by)
         decision = editor.check(kind, **given)
-        verb = "Entered" if editor.enter(decision) else "Already in force"
+        before, entered = editor.current(decision), editor.enter(decision)
+        verb = "Entered" if entered else "Already in force"
         click.echo(
             printable(f"{verb}, for {decision.student or 'the class'}: {describe(decision)}")
         )
+        if before and entered:
+            click.echo(printable(f"This replaces {describe_entered(before)}."))
         if kind == "deadline" and (count := sum(m.untimed for m in current_marks(book, name))):
             click.echo(
                 f"The download does not say when {count} of the submissions arrived, so they count "
@@ -155,17 +252,23 @@ def _enter(kind: Kind, folder: Path, exercise: str | None, by: str, **given: str
 def _deciding(folder: Path) -> Iterator[Gradebook]:
     """Afterwards, refreshes the reports and lists the final marks that moved."""
     with Gradebook.edit(folder) as book:
-        before = {name: current_marks(book, name) for name in book.exercises()}
+        names = book.exercises()
+        before = {(name, m.student): m for name in names for m in current_marks(book, name)}
         yield book
         book.commit()
-        for name, marks in publish(book, Outputs(book)).items():
-            for old, new in zip(before[name], marks, strict=True):
-                if old.score != new.score:
-                    who = f"{new.student} in {name}" if len(before) > 1 else new.student
+        waiting = False
+        for name, marks in publish(book).items():
+            for new in marks:
+                old = before.get((name, new.student))
+                if old is None or old.score != new.score:
+                    who = f"{new.student} in {name}" if len(names) > 1 else new.student
                     click.echo(printable(f"  {who}: {_shown(old)} -> {_shown(new)}"))
+                    waiting |= new.held == NOT_GRADED_YET
+        if waiting:
+            click.echo(printable(f"Run `grade regrade {folder}` to grade what counts now."))
 
 
-def _shown(mark: Mark) -> str:
-    if mark.score is None:
-        return "no mark"
+def _shown(mark: Mark | None) -> str:
+    if mark is None or mark.score is None:
+        return mark.shown_status if mark else "no mark"
     return f"{format_points(mark.score)}/{format_points(mark.max_score)}"

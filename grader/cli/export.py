@@ -7,19 +7,12 @@ from pathlib import Path
 import click
 
 from grader.cli.options import FOLDER
-from grader.errors import UsageError
-from grader.files import replacing, write_whole
-from grader.gradebook import Gradebook, final_marks
-from grader.platforms.exports.columns import gradebook_columns
-from grader.platforms.exports.feedback_zip import feedback_pages, write_feedback_zip
-from grader.platforms.exports.upload import ExerciseMarks, Filling, Remark, assign_columns, fill
+from grader.gradebook import Gradebook
+from grader.platforms.exports.upload import Filling, Remark
 from grader.platforms.identity import Platform
-from grader.platforms.people import TITLES
-from grader.platforms.spreadsheet import read_table
+from grader.reports.export import Export, export_marks
 from grader.reports.plain import printable
 from grader.result import format_points
-
-FEEDBACK_ZIP = "moodle-feedback.zip"
 
 
 @click.command()
@@ -58,40 +51,42 @@ def export(
 
     DIR is the --out folder of `grade batch`. FILE is the gradebook as exported from Canvas, Moodle,
     Blackboard or Brightspace. For a class from Moodle this also zips the feedback pages.
+
+    A mark that is not certain leaves its cell as it was, and the exit code is then 1.
     """
     if out_of and isnan(out_of):
         raise click.BadParameter("it must be a number.", param_hint="--out-of")
-    with Gradebook.open(folder) as book:
-        infos = book.exercises()
-        chosen = dict.fromkeys(map(book.choose_exercise, names or infos or [None]))
-        exercises = [
-            ExerciseMarks(name, infos[name].title, final_marks(book, name)) for name in chosen
-        ]
-    pages = feedback_pages(exercises)
-    if file is None and not pages:
-        raise UsageError("Name the gradebook that you exported: grade export DIR FILE.")
-    table = read_table(file, TITLES) if file else None
-    out = out or folder / "upload" / (table.upload_name if table else FEEDBACK_ZIP)
-    if out.suffix.lower() == ".xlsx":
-        raise UsageError(f"The copy is written as CSV, so it cannot be called {out.name}.")
-    if table:
-        columns = assign_columns(table, exercises, column, may_add=bool(names))
-        fillings = [fill(table, target, own, out_of) for target, own in columns.items()]
-        write_whole(out, table.to_bytes())
-        for filling in fillings:
-            click.echo(printable("\n".join(_summary(filling))))
-        platform, _ = gradebook_columns(table)
-        heading = "Filled in" if platform is Platform.PLAIN else f"Upload to {platform}"
-        click.echo(printable(f"{heading}: {out}"))
-    if pages:
-        packed = out.with_name(FEEDBACK_ZIP) if file else out
-        with replacing(packed) as draft:
-            write_feedback_zip(pages, draft)
-        click.echo(printable(f"Upload to Moodle as feedback files ({len(pages)}): {packed}"))
-    return 0
+    with Gradebook.edit(folder) as book:
+        done = export_marks(book, file, names, column, out_of, out)
+    click.echo(printable("\n".join(_summary(done))))
+    return 0 if done.is_whole else 1
 
 
-def _summary(filling: Filling) -> Iterator[str]:
+def _summary(done: Export) -> Iterator[str]:
+    yield f"Course: {done.course}"
+    for filling in done.fillings:
+        yield from _filled(filling)
+    if done.table:
+        plain = done.platform is Platform.PLAIN
+        yield f"{'Filled in' if plain else f'Upload to {done.platform}'}: {done.table}"
+    if done.feedback:
+        yield f"Then upload to Moodle as feedback files ({done.pages}): {done.feedback}"
+    if done.without_page:
+        yield f"No page, as the mark is held: {', '.join(done.without_page)}"
+    if done.team_members:
+        yield "Moodle would give a page to the whole team, so send team members theirs yourself."
+    if done.is_worksheet or done.feedback:
+        yield (
+            "Upload the worksheet first and any feedback files after it. Moodle skips each row "
+            "whose grade or feedback changed after the worksheet was downloaded. So before "
+            "uploading again, download a fresh worksheet and export to that, or tick “Allow "
+            "updating records that have been modified more recently in Moodle”."
+        )
+    if not done.is_whole:
+        yield "Some marks were NOT exported. The rest can be uploaded. Settle those, and repeat."
+
+
+def _filled(filling: Filling) -> Iterator[str]:
     scale = "not scaled, as the file gives no maximum (see --out-of)"
     if filling.maximum:
         scale = f"out of {format_points(filling.maximum)}"

@@ -1,4 +1,4 @@
-"""`grade report` and `grade history`, which need the output folder alone."""
+"""The commands that need the output folder alone, and enter no decision."""
 
 from pathlib import Path
 
@@ -6,37 +6,110 @@ import click
 
 from grader.cli.options import FOLDER
 from grader.errors import UsageError
+from grader.files import inside
 from grader.gradebook import history as events
+from grader.gradebook import removal
+from grader.gradebook.access import Access
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import DecisionEditor
-from grader.gradebook.outputs import Outputs
+from grader.gradebook.standings import Standings
+from grader.reports.alike import compare_with
 from grader.reports.plain import printable
 from grader.reports.publish import publish
 
+folder_argument = click.argument("folder", metavar="DIR", type=FOLDER)
+exercise_option = click.option("--exercise", help="Needed if DIR holds several.")
+
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=FOLDER)
-def report(folder: Path) -> None:
-    """Write again, from the gradebook in DIR, any file that is absent or out of date."""
+@folder_argument
+@click.option(
+    "--against",
+    multiple=True,
+    type=FOLDER,
+    help="An earlier term's output folder to search for alike code, from now on. Repeatable.",
+)
+@click.option("--this-term-only", is_flag=True, help="Stop searching earlier terms.")
+def report(folder: Path, against: tuple[Path, ...], this_term_only: bool) -> None:
+    """Write again, from the gradebook in DIR, any file that is absent, changed or out of date."""
+    if against and this_term_only:
+        raise click.UsageError("Give either --against or --this-term-only.")
     with Gradebook.edit(folder) as book:
-        if not publish(book, Outputs(book)):
+        if against or this_term_only:
+            compare_with(book, list(against))
+        if not (publish(book) and (course := book.course())):
             raise UsageError(f"{folder} holds no marks yet. Run `grade batch` first.")
-    click.echo(printable(f"Report: {folder / 'index.html'}"))
+    click.echo(printable(f"Course: {course.title}\nReport: {folder / 'index.html'}"))
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=FOLDER)
+@folder_argument
 @click.argument("student", required=False)
-@click.option("--exercise", help="Needed if DIR holds several.")
+@exercise_option
 def history(folder: Path, student: str | None, exercise: str | None) -> None:
     """Show every decision in DIR or, for one STUDENT, their decisions and gradings."""
     with Gradebook.open(folder) as book:
-        name = book.choose_exercise(exercise)
-        if student and not book.gradings(name, student):
-            student = DecisionEditor(book, name, "").find(student)
-        found = events.history(book, name, student)
+        found = events.history(book, book.choose_exercise(exercise), student)
     for event in found:
         text = " ".join(event.text.split())
         click.echo(printable(f"{event.when}  {event.by}  {event.student or '(class)'}  {text}"))
     if not found:
         click.echo("No decisions yet.")
+
+
+@click.command()
+@folder_argument
+@click.argument("student")
+@exercise_option
+@click.option(
+    "--save",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A new folder to write each attempt's files to.",
+)
+def attempts(folder: Path, student: str, exercise: str | None, save: Path | None) -> None:
+    """List a STUDENT's attempts in DIR, oldest first."""
+    if save and save.exists() and any(save.iterdir()):
+        raise UsageError(f"{save} is not empty. Name a new folder.")
+    with Gradebook.open(folder) as book:
+        name = book.choose_exercise(exercise)
+        standings = Standings(book, name)
+        standing = events.find_standing(book, name, standings, student)
+        lines = events.describe_attempts(standings, standing)
+        click.echo(printable("\n".join(lines) or "Nothing was handed in."))
+        if save:
+            save.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for number, attempt in enumerate(standing.attempts, 1):
+                for path, content in book.files(attempt).items():
+                    Access(save).write(inside(save / str(number), path), content)
+
+
+@click.command()
+@folder_argument
+@click.argument("exercise")
+def remove(folder: Path, exercise: str) -> None:
+    """Take an EXERCISE out of DIR's reports and totals. Grading it again brings it back."""
+    with Gradebook.reserve(folder) as book, book.turn():
+        removal.remove_exercise(book, book.choose_exercise(exercise))
+        publish(book)
+    click.echo(printable(f"Removed {exercise} from {folder}."))
+
+
+@click.command()
+@folder_argument
+@click.argument("student")
+@click.option("--yes", is_flag=True, help="Erase. Without this, only say whom it would be.")
+def erase(folder: Path, student: str, yes: bool) -> None:
+    """Delete a STUDENT's work, marks and decisions from DIR. This cannot be undone."""
+    with Gradebook.reserve(folder) as book, book.turn():
+        traces = removal.find_traces(book, student)
+        found = "; ".join(
+            f"{who.student} {who.name}".strip() + f" in {trace.exercise}"
+            for trace in traces
+            for who in trace.identities
+        )
+        if not yes:
+            raise UsageError(f"This would erase {found}, for good. To do that, add --yes.")
+        removal.erase(book, traces)
+        publish(book)
+        removal.compact(book)
+    click.echo(printable(f"Erased {found}."))
+    click.echo("Earlier exports and copies of the gradebook in that folder were deleted too.")

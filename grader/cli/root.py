@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 import traceback
 from importlib import import_module
@@ -23,10 +24,14 @@ COMMANDS = {
     "list": ("progress:list_exercises", "Show the exercises, your progress and what is next."),
     "hint": ("hint:hint", "Show the next hint for an exercise."),
     "batch": ("batch:batch", "Grade a class."),
-    "decide": ("decide:decide", "Enter overrides, written marks, deadlines and extensions."),
+    "regrade": ("batch:regrade", "Grade a gradebook's stored work again."),
+    "decide": ("decide:decide", "Enter overrides, written marks, deadlines and the like."),
     "history": ("gradebook:history", "Show a gradebook's decisions and earlier marks."),
+    "attempts": ("gradebook:attempts", "List a student's attempts, or save their files."),
     "report": ("gradebook:report", "Write the reports again from a gradebook."),
     "export": ("export:export", "Fill in a learning platform's gradebook."),
+    "remove": ("gradebook:remove", "Take an exercise out of a gradebook's reports."),
+    "erase": ("gradebook:erase", "Delete one student's data from a gradebook."),
     "init": ("scaffold:init", "Start a course."),
     "new": ("scaffold:new", "Scaffold an exercise."),
     "import": ("convert:convert", "Convert an nbgrader or Otter assignment."),
@@ -85,6 +90,15 @@ class _Pipe(io.FileIO):
             return memoryview(data).nbytes
 
 
+def _open_closed_streams() -> None:
+    """Otherwise the next file that is opened, even the gradebook, would take a stream's place."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:
+            os.dup2(os.open(os.devnull, os.O_RDWR), number)
+            os.set_inheritable(number, True)
+            setattr(sys, name, os.fdopen(number, "w" if number else "r", encoding="utf-8"))
+
+
 def _prepare(stream: TextIO) -> TextIO:
     if isinstance(stream, io.TextIOWrapper):
         if not (stream.isatty() or stream.seekable()):
@@ -96,6 +110,7 @@ def _prepare(stream: TextIO) -> TextIO:
 
 def main() -> None:
     """Exit 0 for full marks or success, 1 for less, 2 for a wrong call, 3 for our own fault."""
+    _open_closed_streams()
     sys.stdout, sys.stderr = _prepare(sys.stdout), _prepare(sys.stderr)
     try:
         sys.exit(grade.main(prog_name="grade", standalone_mode=False))

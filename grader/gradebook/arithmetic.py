@@ -1,5 +1,6 @@
 """A student's final mark: the checks' score, with staff decisions applied in a fixed order."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
@@ -7,25 +8,37 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.gradebook.clock import days_late, format_time, instant, read_time
-from grader.gradebook.rows import Decision, Enrolment, Grading, Receipt
+from grader.gradebook.rows import Attempt, Decision, Enrolment, Grading, Receipt
 from grader.platforms.identity import Identity
 from grader.result import Adjustment, Status, exact, format_points
 
+NOT_GRADED_YET = "The work that counts has not been graded with today's checks yet."
+MAY_HAVE_WORK = "Some work that staff have yet to place may be this student's."
+
 
 class Mark(Struct, kw_only=True):
-    """It is never stored. `score` is None for a grader fault, which is never a zero."""
+    """It is worked out on reading. `score` is None if it is held or excused, or after a fault."""
 
     enrolment: Enrolment
     grading: Grading
     feedback: Path
+    attempt: Attempt | None = None  # the one that was graded
+    tasks: dict[str, float] = {}  # what each is worth in the exercise
     score: float | None = None
     max_score: float = 0
+    held: str = ""  # why there is no score yet, in words for the student
+    provisional: float | None = None  # the score that is held
+    excused: bool = False
     adjustments: list[Adjustment] = []
     days_late: int = 0
     untimed: bool = False  # there is a deadline, and work, but no time to hold against it
     overridden: bool = False  # the total, not a task
+    marked_by_staff: bool = False  # they set the total, a task or a written answer
+    outdated: bool = False  # graded with other checks, and the files were not kept
     unmarked: list[str] = []  # written questions
+    notes: list[str] = []  # for the student, about the attempt
     concerns: list[str] = []  # for staff
+    dismissed: list[str] = []  # flags that staff have seen, for this work
 
     @property
     def identity(self) -> Identity:
@@ -39,21 +52,39 @@ class Mark(Struct, kw_only=True):
     def status(self) -> Status:
         return self.grading.summary.status
 
+    @property
+    def shown_status(self) -> str:
+        return "excused" if self.excused else "held" if self.held else self.status
+
+    @property
+    def handed_in(self) -> bool:
+        return bool(self.grading.summary.work) or self.status is Status.UNREADABLE
+
 
 def apply_decisions(mark: Mark, decisions: list[Decision], receipts: list[Receipt]) -> None:
-    """Task overrides, then written answers, then lateness. An overridden total beats them all."""
+    """Sets the score from the decisions in force, which come oldest first."""
     total = _Total(mark, decisions, receipts)
-    total.override_tasks()
+    total.settle_hold()
+    total.adjust_tasks()
     total.add_written()
     total.charge_lateness()
+    total.add_bonuses()
     total.override_total()
+    total.excuse()
     for comment in total.of_kind("comment").values():
         mark.adjustments.append(
             Adjustment(kind="comment", title="Comment", comment=comment.comment)
         )
-    if mark.overridden or mark.grading.summary.score is not None:
-        mark.score = float(total.score)
     mark.max_score = float(total.maximum)
+    if not mark.excused and (mark.overridden or mark.grading.summary.score is not None):
+        score = float(total.score)
+        mark.score, mark.provisional = (None, score) if mark.held else (score, None)
+
+
+def task_weights(tasks: dict[str, float], decisions: Iterable[Decision]) -> dict[str, float]:
+    """What each task counts for. Of a drop and a weight, the later one holds."""
+    changed = (d for d in decisions if d.kind in ("drop", "weight") and d.item in tasks)
+    return tasks | {decision.item: decision.points for decision in changed}
 
 
 class _Total:
@@ -67,11 +98,48 @@ class _Total:
     def of_kind(self, kind: str) -> dict[str, Decision]:
         return {decision.item: decision for decision in self.decisions if decision.kind == kind}
 
-    def override_tasks(self) -> None:
-        for task, decision in self.of_kind("override").items():
-            if task and self.summary.score is not None:
-                change = exact(decision.points) - exact(self.summary.tasks.get(task, 0))
-                self._add(decision, f"{task} set to {format_points(decision.points)}", change)
+    def settle_hold(self) -> None:
+        """Accepting a mark says nothing about work that is handed in afterwards."""
+        mark, accepted = self.mark, self.of_kind("accept").get("")
+        mark.held = mark.held or self.summary.held
+        if (
+            mark.held not in ("", NOT_GRADED_YET)
+            and accepted
+            and accepted.work == self.summary.work
+        ):
+            mark.held = ""
+            self._add(accepted, "Staff accepted this mark", Fraction(0))
+
+    def adjust_tasks(self) -> None:
+        """Of an override and credit for everyone, the later one holds. Weights then scale it."""
+        scores = {task: exact(score) for task, score in self.summary.tasks.items()}
+        latest = {
+            decision.item: decision
+            for decision in self.decisions
+            if decision.item and self.summary.score is not None
+            if decision.kind == "override"
+            or (decision.kind == "credit" and self.summary.status is not Status.MISSING)
+        }
+        for task, decision in latest.items():
+            if decision.kind == "credit":
+                points, title = exact(self.worth(task)), f"{task}: full marks for everyone"
+            else:
+                points = exact(decision.points)
+                title = f"{task} set to {format_points(decision.points)}"
+            self._add(decision, title, points - scores.get(task, 0))
+            scores[task] = points
+        weights = {d.item: d for d in self.decisions if d.kind in ("drop", "weight")}
+        for task, decision in weights.items():
+            if worth := exact(self.worth(task)):
+                weight = exact(decision.points)
+                self.maximum += weight - worth
+                counts = f"counts for {format_points(decision.points)}" if weight else "is dropped"
+                self._add(decision, f"{task} {counts}", scores.get(task, 0) * (weight / worth - 1))
+
+    def worth(self, task: str) -> float:
+        """A mark from older checks may lack a task that the exercise has now."""
+        known = task in self.summary.tasks or not self.summary.tasks
+        return self.mark.tasks.get(task, 0) if known else 0
 
     def add_written(self) -> None:
         answers = self.of_kind("written")
@@ -119,9 +187,22 @@ class _Total:
                 )
             )
 
+    def add_bonuses(self) -> None:
+        """They may pass the maximum. One for the class goes to those who handed work in."""
+        for decision in self.decisions:
+            earned = decision.student or self.summary.status is not Status.MISSING
+            if decision.kind == "bonus" and earned:
+                title = f"Bonus: {decision.item}" if decision.item else "Bonus"
+                self._add(decision, title, exact(decision.points))
+
+    def excuse(self) -> None:
+        if decision := self.of_kind("excuse").get(""):
+            self.mark.excused, self.mark.held, self.mark.unmarked = True, "", []
+            self._add(decision, "Excused from this exercise", Fraction(0))
+
     def override_total(self) -> None:
         if decision := self.of_kind("override").get(""):
-            self.mark.overridden, self.mark.unmarked = True, []
+            self.mark.overridden, self.mark.held, self.mark.unmarked = True, "", []
             title = f"Total set to {format_points(decision.points)}"
             self._add(decision, title, exact(decision.points) - self.score)
 
@@ -148,7 +229,9 @@ class _Total:
                 comment=decision.comment,
             )
         )
-        self._doubt_if_work_changed(decision, f"“{title}”")
+        if decision.kind in ("override", "written"):
+            self.mark.marked_by_staff = True
+            self._doubt_if_work_changed(decision, f"“{title}”")
 
     def _doubt_if_work_changed(self, decision: Decision, what: str) -> None:
         if decision.work != self.summary.work:

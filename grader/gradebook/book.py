@@ -1,55 +1,116 @@
 """Reads and writes the SQLite file. Nothing is kept until `commit`."""
 
 import sqlite3
-import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self, TypeVar
 
 import msgspec
 from msgspec.json import decode
+from msgspec.structs import replace
 
 from grader.errors import GradeError, UsageError
 from grader.gradebook import schema
-from grader.gradebook.rows import Decision, Enrolment, ExerciseInfo, Grading, Receipt, Summary
-from grader.result import Record, Result
+from grader.gradebook.access import Access
+from grader.gradebook.contents import Contents
+from grader.gradebook.layout import UPLOADS
+from grader.gradebook.locks import GRADING, WRITING, locked
+from grader.gradebook.records import Records
+from grader.gradebook.rows import (
+    Attempt,
+    CourseInfo,
+    Decision,
+    Enrolment,
+    ExerciseInfo,
+    Grading,
+    Receipt,
+    Submitter,
+    Summary,
+)
+from grader.platforms.roster import RosterEntry
 
 FILE_NAME = "gradebook.sqlite"
+T = TypeVar("T")
+
+
+class Entered(NamedTuple):
+    time: str
+    by: str
+    decision: Decision
+
+
+class Written(NamedTuple):
+    """A file beside the gradebook."""
+
+    stamp: str  # digest of all that it was made from
+    digest: str  # of its content
+    status: str  # its size and times when the content was last compared
 
 
 class Gradebook:
-    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
-        self.folder = folder
-        self._run = database.execute
+    def __init__(self, access: Access, database: sqlite3.Connection) -> None:
+        self.folder, self.access, self.database = access.folder, access, database
+        self.contents = Contents(database)
+        self.records = Records(database, self.contents)
         self.commit = database.commit
+        self._run = database.execute
 
     @classmethod
     @contextmanager
     def open(cls, folder: Path) -> Iterator[Self]:
         """For reading. What it shows stays the same while a run goes on writing."""
-        with _connect(_existing(folder), create=False) as database:
+        access = _access(folder, create=False)
+        with _connect(access) as database:
             database.execute("BEGIN")
-            yield cls(folder, database)
+            yield cls(access, database)
 
     @classmethod
     @contextmanager
-    def edit(cls, folder: Path, create: bool = False) -> Iterator[Self]:
-        """For the folder's one writer. Waits while there is another."""
-        path = folder / FILE_NAME if create else _existing(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        with _sole_writer(folder), _connect(path, create) as database:
-            # A power cut may lose the last few gradings, which the next run repeats.
-            database.execute("PRAGMA synchronous = NORMAL")
-            yield cls(folder, database)
-            database.commit()
+    def edit(cls, folder: Path) -> Iterator[Self]:
+        """For one change, which may come between two outcomes of a run."""
+        access = _access(folder, create=False)
+        with _connect(access) as database, cls(access, database).turn() as book:
+            yield book
 
-    def exercises(self) -> dict[str, ExerciseInfo]:
+    @classmethod
+    @contextmanager
+    def reserve(cls, folder: Path, create: bool = False) -> Iterator[Self]:
+        """For a whole run, which waits for any other. It writes only within a `turn`."""
+        access = _access(folder, create)
+        with ExitStack() as stack:
+            stack.enter_context(locked(access, GRADING))
+            if not (folder / FILE_NAME).exists():
+                schema.create(folder / FILE_NAME, access)
+            yield cls(access, stack.enter_context(_connect(access)))
+
+    @contextmanager
+    def turn(self) -> Iterator[Self]:
+        """Keeps other writers out, and then commits or, after an error, rolls back."""
+        with locked(self.access, WRITING), self.database:
+            yield self
+
+    def outside_changes(self) -> int:
+        """A number that changes whenever another command has committed."""
+        return int(self._run("PRAGMA data_version").fetchone()[0])
+
+    def setting(self, name: str, kind: type[T]) -> T | None:
+        found = self._run("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+        return decode(found[0], type=kind) if found else None
+
+    def put_setting(self, name: str, value: object) -> None:
+        self._run("REPLACE INTO settings VALUES (?, ?)", [name, _json(value)])
+
+    def course(self) -> CourseInfo | None:
+        return self.setting("course", CourseInfo)
+
+    def exercises(self, removed_too: bool = False) -> dict[str, ExerciseInfo]:
         rows = self._run("SELECT name, sheet FROM exercises ORDER BY length(name), name")
-        return {name: decode(info, type=ExerciseInfo) for name, info in rows}
+        infos = {name: decode(info, type=ExerciseInfo) for name, info in rows}
+        return {name: info for name, info in infos.items() if removed_too or not info.removed}
 
     def choose_exercise(self, given: str | None) -> str:
         names = list(self.exercises())
@@ -57,7 +118,14 @@ class Gradebook:
             raise UsageError(f"{self.folder} holds no marks yet. Run `grade batch` first.")
         if given in names or (given is None and len(names) == 1):
             return given or names[0]
+        if given:
+            raise UsageError(f"{self.folder} holds {', '.join(names)}, and not {given!r}.")
         raise UsageError(f"{self.folder} holds {', '.join(names)}. Name one with --exercise.")
+
+    def choose_exercises(self, given: Iterable[str]) -> list[str]:
+        """All of them, unless some are named."""
+        names = dict.fromkeys(given) or self.exercises()
+        return [self.choose_exercise(name) for name in names] or [self.choose_exercise(None)]
 
     def put_exercise(self, exercise: str, info: ExerciseInfo) -> None:
         self._run("REPLACE INTO exercises VALUES (?, ?)", [exercise, _json(info)])
@@ -71,58 +139,91 @@ class Gradebook:
         for path, content in files.items():
             self._run("INSERT INTO snapshots VALUES (?, ?, ?)", [exercise, path, content])
 
-    def enrolments(self, exercise: str) -> dict[str, tuple[Enrolment, Grading]]:
-        """Each student, with the grading that counts."""
+    def roster(self, exercise: str) -> list[RosterEntry] | None:
+        return self.setting(f"roster {exercise}", list[RosterEntry]) or None
+
+    def put_roster(self, exercise: str, roster: list[RosterEntry]) -> None:
+        self.put_setting(f"roster {exercise}", roster)
+
+    def submitters(self, exercise: str) -> dict[str, Submitter]:
+        """In the order in which they first handed in."""
+        query = "SELECT student, submitter FROM submitters WHERE exercise = ? ORDER BY rowid"
+        return {s: decode(text, type=Submitter) for s, text in self._run(query, [exercise])}
+
+    def put_submitter(self, exercise: str, submitter: Submitter) -> None:
+        self._run(
+            "INSERT INTO submitters VALUES (?1, ?2, ?3) "
+            "ON CONFLICT (exercise, student) DO UPDATE SET submitter = ?3",
+            [exercise, submitter.identity.student, _json(submitter)],
+        )
+
+    def attempts(self, exercise: str) -> dict[str, list[Attempt]]:
+        """By submitter, in the order of adding."""
+        found: dict[str, list[Attempt]] = defaultdict(list)
+        query = "SELECT id, student, added_at, attempt FROM attempts WHERE exercise = ? ORDER BY id"
+        for number, student, added_at, text in self._run(query, [exercise]):
+            attempt = decode(text, type=Attempt)
+            attempt.id, attempt.student, attempt.added_at = number, student, added_at
+            found[student].append(attempt)
+        return found
+
+    def attempt_keys(self, exercise: str) -> dict[tuple[str, str], int]:
+        query = "SELECT student, key, id FROM attempts WHERE exercise = ?"
+        return {(student, key): number for student, key, number in self._run(query, [exercise])}
+
+    def put_attempt(self, exercise: str, key: str, attempt: Attempt) -> int:
+        """Adds it or, if it has an id, completes one that format 1 kept without its files."""
+        text = _json(replace(attempt, id=0, student="", added_at=""))
+        if attempt.id:
+            query = "UPDATE attempts SET key = ?, attempt = ? WHERE id = ?"
+            self._run(query, [key, text, attempt.id])
+            return attempt.id
+        row = [exercise, attempt.student, key, _now(), text]
+        return self._run("INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
+
+    def files(self, attempt: Attempt) -> dict[str, bytes]:
+        return {path: self.contents.read(number) for path, number in (attempt.files or {}).items()}
+
+    def enrolments(self, exercise: str) -> dict[str, Enrolment]:
+        query = "SELECT student, enrolment FROM enrolments WHERE exercise = ? ORDER BY student"
+        return {s: decode(text, type=Enrolment) for s, text in self._run(query, [exercise])}
+
+    def put_enrolment(self, exercise: str, enrolment: Enrolment) -> None:
+        row = [exercise, enrolment.identity.student, _json(enrolment)]
+        self._run("REPLACE INTO enrolments VALUES (?, ?, ?)", row)
+
+    def drop_enrolment(self, exercise: str, student: str) -> None:
+        self._run("DELETE FROM enrolments WHERE exercise = ? AND student = ?", [exercise, student])
+
+    def add_grading(self, exercise: str, student: str, attempt: int, outcome: Grading) -> Grading:
+        """`attempt` is 0 for a student who handed nothing in."""
+        row = [exercise, student, outcome.key, _now(), _json(outcome.summary)]
+        query = "INSERT INTO gradings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+        return replace(outcome, id=self._run(query, [*row, attempt, outcome.record]).lastrowid)
+
+    def last_grading(self) -> int:
+        return int(self._run("SELECT coalesce(max(id), 0) FROM gradings").fetchone()[0])
+
+    def latest_gradings(self, exercise: str) -> dict[int | str, Grading]:
+        """By the attempt's id or, where nothing was handed in, the student's."""
         rows = self._run(
-            "SELECT s.student, standing, id, key, summary FROM standings s "
-            "JOIN gradings ON id = grading WHERE s.exercise = ? ORDER BY s.student",
+            "SELECT attempt, student, max(id), key, summary, record FROM gradings "
+            "WHERE exercise = ? GROUP BY student, attempt",
             [exercise],
         )
         return {
-            student: (
-                decode(enrolment, type=Enrolment),
-                Grading(n, key, decode(brief, type=Summary)),
-            )
-            for student, enrolment, n, key, brief in rows
+            attempt or student: Grading(number, key, decode(summary, type=Summary), record)
+            for attempt, student, number, key, summary, record in rows
         }
 
-    def put_enrolment(
-        self, exercise: str, student: str, grading: int, enrolment: Enrolment
-    ) -> None:
-        row = [exercise, student, grading, _json(enrolment)]
-        self._run("REPLACE INTO standings VALUES (?, ?, ?, ?)", row)
-
-    def drop_enrolment(self, exercise: str, student: str) -> None:
-        self._run("DELETE FROM standings WHERE exercise = ? AND student = ?", [exercise, student])
-
-    def add_grading(
-        self, exercise: str, key: str, summary: Summary, record: Record, fingerprints: bytes
-    ) -> Grading:
-        row = [exercise, record.result.student, key, _now(), _json(summary)]
-        number = self._run("INSERT INTO gradings VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
-        assert number is not None
-        whole = zlib.compress(msgspec.json.encode(record), 1)
-        details = [number, _json(record.result), fingerprints, whole]
-        self._run("INSERT INTO records VALUES (?, ?, ?, ?)", details)
-        return Grading(number, key, summary)
-
-    def gradings(self, exercise: str, student: str) -> list[tuple[str, Summary]]:
-        """Every one that there has been, oldest first, with its time."""
-        query = "SELECT graded_at, summary FROM gradings WHERE exercise = ? AND student = ?"
-        rows = self._run(f"{query} ORDER BY id", [exercise, student])
-        return [(time, decode(summary, type=Summary)) for time, summary in rows]
-
-    def record(self, grading: int) -> Record:
-        (whole,) = self._run("SELECT record FROM records WHERE grading = ?", [grading]).fetchone()
-        return decode(zlib.decompress(whole), type=Record)
-
-    def result(self, grading: int) -> Result:
-        (text,) = self._run("SELECT result FROM records WHERE grading = ?", [grading]).fetchone()
-        return decode(text, type=Result)
-
-    def fingerprints(self, grading: int) -> bytes:
-        query = "SELECT fingerprints FROM records WHERE grading = ?"
-        return bytes(self._run(query, [grading]).fetchone()[0])
+    def gradings(self, exercise: str, student: str) -> list[tuple[str, int, Summary]]:
+        """Every one under this id, oldest first, with its time and attempt."""
+        rows = self._run(
+            "SELECT graded_at, attempt, summary FROM gradings "
+            "WHERE exercise = ? AND student = ? ORDER BY id",
+            [exercise, student],
+        )
+        return [(time, attempt, decode(text, type=Summary)) for time, attempt, text in rows]
 
     def add_receipt(self, exercise: str, student: str, work: str, receipt: Receipt) -> None:
         received = receipt.received.isoformat() if receipt.received else ""
@@ -130,7 +231,7 @@ class Gradebook:
         self._run("INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, ?, ?)", row)
 
     def receipts(self, exercise: str) -> dict[tuple[str, str], list[Receipt]]:
-        """By student and work: each time that those very contents were seen to arrive."""
+        """By submitter and work: each time that those very contents were seen to arrive."""
         found: dict[tuple[str, str], list[Receipt]] = defaultdict(list)
         query = "SELECT student, work, received, late FROM receipts WHERE exercise = ?"
         for student, work, received, late in self._run(query, [exercise]):
@@ -138,59 +239,62 @@ class Gradebook:
             found[student, work].append(Receipt(time, bool(late)))
         return found
 
-    def add_decision(self, exercise: str, decision: Decision, made_by: str) -> None:
-        row = [exercise, _now(), made_by, _json(decision)]
+    def add_decision(self, exercise: str, decision: Decision, made_by: str) -> Entered:
+        entered = Entered(_now(), made_by, decision)
+        row = [exercise, entered.time, made_by, _json(decision)]
         self._run("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?)", row)
+        return entered
 
-    def decisions(self, exercise: str) -> list[tuple[str, str, Decision]]:
-        """Every one that there has been, oldest first, with when and by whom it was made."""
+    def decisions(self, exercise: str) -> list[Entered]:
+        """Every one that there has been, oldest first."""
         query = "SELECT made_at, made_by, ruling FROM decisions WHERE exercise = ? ORDER BY id"
         rows = self._run(query, [exercise])
-        return [(time, by, decode(decision, type=Decision)) for time, by, decision in rows]
+        return [Entered(time, by, decode(decision, type=Decision)) for time, by, decision in rows]
 
-    def outputs(self) -> dict[str, tuple[str, int]]:
-        """The files written beside the gradebook: what each was made from, and its size."""
-        return {path: (stamp, size) for path, stamp, size in self._run("SELECT * FROM outputs")}
+    def outputs(self) -> dict[str, Written]:
+        return {path: Written(*rest) for path, *rest in self._run("SELECT * FROM outputs")}
 
-    def put_output(self, path: str, stamp: str, size: int) -> None:
-        self._run("REPLACE INTO outputs VALUES (?, ?, ?)", [path, stamp, size])
+    def put_output(self, path: str, written: Written) -> None:
+        self._run("REPLACE INTO outputs VALUES (?, ?, ?, ?)", [path, *written])
 
     def drop_outputs(self, paths: Iterable[str]) -> None:
         for path in paths:
             self._run("DELETE FROM outputs WHERE path = ?", [path])
 
 
-def _existing(folder: Path) -> Path:
-    if not (folder / FILE_NAME).is_file():
+def _access(folder: Path, create: bool) -> Access:
+    if create:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    elif not (folder / FILE_NAME).is_file():
         raise UsageError(f"{folder} has no {FILE_NAME}. Name the --out folder of `grade batch`.")
-    return folder / FILE_NAME
+    access = Access(folder)
+    # A folder that the user keeps other things in is theirs to open or close.
+    own = [] if any(folder.iterdir()) else [folder]
+    for pattern in ("gradebook*.sqlite*", WRITING, GRADING, f"{UPLOADS}/*"):
+        own += folder.glob(pattern)
+    for path in own:
+        access.protect(path)
+    return access
 
 
 @contextmanager
-def _sole_writer(folder: Path) -> Iterator[None]:
-    """The system's own lock, which ends with its holder however that ends."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(folder / ".lock")
+def _connect(access: Access) -> Iterator[sqlite3.Connection]:
+    path = access.folder / FILE_NAME
     try:
-        held = lock.acquire(timeout=0.2)
-    except Timeout:
-        print(f"Waiting for another command that is writing to {folder}.", file=sys.stderr)
-        held = lock.acquire()
-    with held:
-        yield
-
-
-@contextmanager
-def _connect(path: Path, create: bool) -> Iterator[sqlite3.Connection]:
-    try:
+        if not path.stat().st_size:  # SQLite would take it for a new one, and delete its log
+            raise sqlite3.DatabaseError("it is empty")
         with closing(sqlite3.connect(path, timeout=60)) as database:
-            schema.prepare(database, path, create)
+            schema.prepare(database, path, access)
+            # A power cut may lose the last few gradings, which the next run repeats.
+            database.execute("PRAGMA synchronous = NORMAL")
             yield database
     except sqlite3.OperationalError as error:
         raise GradeError(f"{path}: {error}. Mend that, then run the same command again.") from None
-    except sqlite3.DatabaseError as error:
-        raise UsageError(f"{path} is damaged, or is not a gradebook: {error}.") from None
+    except (sqlite3.DatabaseError, zlib.error) as error:
+        raise UsageError(
+            f"{path} is damaged, or is not a gradebook: {error}. Restore it from a backup, "
+            "or grade into another folder."
+        ) from None
 
 
 def _json(value: object) -> str:

@@ -1,148 +1,243 @@
 """Checks a decision as staff typed it, and records it."""
 
 import re
-import unicodedata
 from collections import defaultdict
-from difflib import get_close_matches
 from fractions import Fraction
 
 from msgspec.structs import replace
 
 from grader.errors import UsageError
-from grader.gradebook.book import Gradebook
+from grader.gradebook.arithmetic import NOT_GRADED_YET, task_weights
+from grader.gradebook.book import Entered, Gradebook
 from grader.gradebook.clock import read_time
-from grader.gradebook.marks import in_force
-from grader.gradebook.rows import Decision, Kind
+from grader.gradebook.flags import ALIKE, LASTING, Flag, raised, wording
+from grader.gradebook.lookup import StudentLookup
+from grader.gradebook.marks import ClassMarks
+from grader.gradebook.rows import Decision, Kind, Subject
 from grader.result import format_points
 
 CLEAR = "clear"  # as a value, withdraws the decision
+WITHOUT_VALUE = ("drop", "credit", "excuse", "accept", "dismiss")
+FLAG_NAMES = [*(flag.name.lower() for flag in Flag if flag not in LASTING), ALIKE]
+_FOR_THE_CLASS = ("deadline", "question", "drop", "weight", "credit")
+_ABOUT_A_TASK = ("override", "drop", "weight", "credit")
+_ABOUT_THE_WORK = ("override", "written", "received", "accept", "dismiss")
+_MOST_POINTS = 1e6
 
 
 class DecisionEditor:
     def __init__(self, book: Gradebook, exercise: str, made_by: str) -> None:
-        self._book, self._exercise, self._made_by = book, exercise, made_by
-        self._info = book.exercises()[exercise]
-        self._in_force = in_force(book, exercise)
-        self._enrolments = book.enrolments(exercise)
-        self._known_as: dict[str, set[str]] = defaultdict(set)
-        for student, (enrolment, _) in self._enrolments.items():
-            identity = enrolment.identity
-            for alias in filter(None, (student, identity.name, *identity.identifiers.values())):
-                self._known_as[_folded(alias)].add(student)
+        _require_text(made_by)
+        self._book, self._exercise, self.made_by = book, exercise, made_by
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Reads the class again, as is needed after a merge or a choice of attempt."""
+        book, exercise = self._book, self._exercise
+        self._marks = ClassMarks(book, exercise)
+        self._standings = standings = self._marks.standings
+        self.tasks = standings.info.tasks
+        self._for_the_class = [d for d in standings.decisions.values() if not d.student]
+        self._history: dict[Subject, list[Entered]] = defaultdict(list)
+        for time, by, decision in book.decisions(exercise):
+            decision = standings.under_kept_id(decision)
+            self._history[decision.subject].append(Entered(time, by, decision))
+        identities = [enrolment.identity for enrolment in book.enrolments(exercise).values()]
+        self._students = StudentLookup(exercise, identities, standings.merged)
+        self._unmerged = StudentLookup(exercise, identities, {})
 
     def check(
         self,
         kind: Kind,
-        value: str,
+        value: str = "",
         student: str = "",
         item: str = "",
         comment: str = "",
         penalty: str = "",
         at_most: str = "",
     ) -> Decision:
-        """`value` is points, a time, a comment's text, or CLEAR."""
-        value = value.strip()
-        if kind in ("deadline", "question") and student:
-            raise UsageError(f"A {kind} is for the whole class, so it takes no student.")
-        student = "" if kind in ("deadline", "question") else self.find(student)
-        item = self._item(kind, item.strip())
+        """`value` is points, a time, a comment's text, an attempt, a student, or CLEAR."""
+        _require_text(value, item, comment)
+        value, student = value.strip(), self._student(kind, student)
+        item = self._item(kind, student, item.strip())
         decision = Decision(kind=kind, student=student, item=item, comment=comment.strip())
         if value.lower() == CLEAR:
-            if not self._has_had(decision):
+            if not self.history(decision):
                 raise UsageError(f"There is no such {kind} to clear.")
             return replace(decision, cleared=True)
-        if kind in ("override", "written", "received"):
-            decision = replace(decision, work=self._enrolments[student][1].summary.work)
-        if kind == "comment":
-            if not (value or decision.comment):
-                raise UsageError("The comment is empty.")
-            return replace(decision, comment=f"{value}\n{decision.comment}".strip())
-        if kind in ("deadline", "extension", "received"):
-            read_time(value)
-            decision = replace(decision, time=value)
-            return (
-                self._with_penalty(decision, penalty, at_most) if kind == "deadline" else decision
-            )
-        if kind == "override" and not decision.comment:
-            raise UsageError("An override needs a reason, which the student will read.")
-        return replace(decision, points=float(_number(value, self._worth(kind, item))))
+        if kind in _ABOUT_THE_WORK:
+            attempt = self._standings.counting(self._standings.students[student])
+            decision = replace(decision, work=attempt.work if attempt else "")
+        if kind in WITHOUT_VALUE and value.lower() not in ("", "yes"):
+            raise UsageError(f"`{kind}` takes no value but {CLEAR}, so leave {value!r} out.")
+        return self._with_value(decision, value, penalty, at_most)
 
-    def enter(self, decision: Decision, confirms: bool = True) -> bool:
-        """False if that is already so. Repeated, a decision `confirms` itself for changed work."""
-        before = self._in_force.get(decision.subject)
-        if before and not confirms:
-            before = replace(before, work=decision.work)
-        if before == (None if decision.cleared else decision):
+    def _with_value(self, decision: Decision, value: str, penalty: str, at_most: str) -> Decision:
+        match decision.kind:
+            case "comment":
+                if not (value or decision.comment):
+                    raise UsageError("The comment is empty.")
+                return replace(decision, comment=f"{value}\n{decision.comment}".strip())
+            case "extension" | "received":
+                read_time(value)
+                return replace(decision, time=value)
+            case "deadline":
+                read_time(value)
+                return self._with_penalty(replace(decision, time=value), penalty, at_most)
+            case "attempt":
+                return self._with_attempt(decision, value)
+            case "merge":
+                return self._with_kept_id(decision, value)
+            case "dismiss":
+                return self._with_flags(decision)
+            case "accept":
+                return self._if_held(decision)
+            case "drop" | "credit" | "excuse":
+                return decision
+            case "override" if not decision.comment:
+                raise UsageError("An override needs a reason, which the student will read.")
+            case "weight" if not self.tasks.get(decision.item):
+                raise UsageError(f"{decision.item} has no points to scale.")
+        return replace(decision, points=float(_number(value, self._worth(decision))))
+
+    def history(self, decision: Decision) -> list[Entered]:
+        """The decisions on the same thing, oldest first."""
+        return self._history.get(decision.subject, [])
+
+    def current(self, decision: Decision) -> Entered | None:
+        """The decision in force on the same thing."""
+        history = self.history(decision)
+        return history[-1] if history and not history[-1].decision.cleared else None
+
+    def enter(self, decision: Decision) -> bool:
+        """False if that is already so. Entering a mark again confirms it for changed work."""
+        current = self.current(decision)
+        before = current and replace(current.decision, sheet=decision.sheet)
+        if before == (None if decision.cleared else decision) and not self._is_outranked(decision):
             return False
-        self._book.add_decision(self._exercise, decision, self._made_by)
-        self._in_force[decision.subject] = decision
-        if decision.cleared:
-            del self._in_force[decision.subject]
+        entered = self._book.add_decision(self._exercise, decision, self.made_by)
+        self._history[decision.subject].append(entered)
+        if not decision.student:
+            self._for_the_class = [d for d in self._for_the_class if d.subject != decision.subject]
+            self._for_the_class += [] if decision.cleared else [decision]
         return True
 
-    def _has_had(self, decision: Decision) -> bool:
-        history = (earlier for _, _, earlier in self._book.decisions(self._exercise))
-        return any(earlier.subject == decision.subject for earlier in history)
+    def _is_outranked(self, decision: Decision) -> bool:
+        """Whether a later decision of another kind has taken its place for the task."""
+        kind = {"override": "credit", "drop": "weight", "weight": "drop"}.get(decision.kind, "")
+        own, rival = self.history(decision), self._history.get((kind, "", decision.item))
+        return bool(own and rival and not decision.cleared and rival[-1].time >= own[-1].time)
 
-    def find(self, given: str) -> str:
-        """By id, or by a name or address that only one student has."""
-        if given in self._enrolments:
+    def questions(self) -> dict[str, float]:
+        return {d.item: d.points for d in self._for_the_class if d.kind == "question"}
+
+    def _student(self, kind: Kind, given: str) -> str:
+        if kind in _FOR_THE_CLASS and given:
+            raise UsageError(f"A {kind} is for the whole class, so it takes no student.")
+        if kind in _FOR_THE_CLASS or (kind == "bonus" and given.lower() == "everyone"):
+            return ""
+        return (self._unmerged if kind == "merge" else self._students).find(given)
+
+    def _item(self, kind: Kind, student: str, given: str) -> str:
+        if kind == "bonus":
             return given
-        found = sorted(self._known_as.get(_folded(given), ()))
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise UsageError(f"{given!r} could be {' or '.join(found)}. Give the id.")
-        near = get_close_matches(given, self._enrolments, 1)
-        advice = f"Did you mean {near[0]}?" if near else "The ids are in grades.csv."
-        raise UsageError(f"{self._exercise} has no student {given!r}. {advice}")
-
-    def _questions(self) -> dict[str, float]:
-        return {r.item: r.points for r in self._in_force.values() if r.kind == "question"}
-
-    def _item(self, kind: Kind, given: str) -> str:
-        if kind not in ("override", "written", "question"):
+        if kind == "dismiss":
+            if given.lower() not in ("", *FLAG_NAMES):
+                raise UsageError(f"{given!r} is no flag to dismiss. Name: {', '.join(FLAG_NAMES)}.")
+            return given.lower()
+        if kind not in (*_ABOUT_A_TASK, "written", "question"):
             if given:
                 raise UsageError(f"A {kind} is not about one item, so leave {given!r} out.")
             return ""
         if kind == "override" and not given:
             return ""
-        names = list(self._info.tasks if kind == "override" else self._questions())
-        # A mark for a task that has since gone must still be open to clearing.
-        marked = [item for other, _, item in self._in_force if other == kind]
-        for name in [given] if given in names else names + marked:
+        names = list(self.tasks if kind in _ABOUT_A_TASK else self.questions())
+        # A decision on a task that has since gone must still be open to clearing.
+        if given in names or (kind, student, given) in self._history:
+            return given
+        for name in names:
             if name.casefold() == given.casefold():
                 return name
         if kind == "question" and given:
             return given
         if kind == "written" and not given and len(names) == 1:
             return names[0]
-        if kind == "override":
+        if kind in _ABOUT_A_TASK:
             raise UsageError(f"No task is called {given!r}. The tasks: {', '.join(names)}.")
         raise UsageError(
             f"No written question is called {given!r}. The questions: "
             f"{', '.join(names) or 'none'}. Add one with `grade decide question`."
         )
 
-    def _worth(self, kind: Kind, item: str) -> float:
-        questions = self._questions()
-        if kind == "question":
-            return 1e6
+    def _worth(self, decision: Decision) -> float:
+        if decision.kind not in ("override", "written"):
+            return _MOST_POINTS
+        questions, item = self.questions(), decision.item
         if not item:
-            return round(self._info.points + sum(questions.values()), 9)
-        worth = (questions if kind == "written" else self._info.tasks).get(item)
+            weights = task_weights(self.tasks, self._for_the_class)
+            return round(sum(weights.values()) + sum(questions.values()), 9)
+        worth = (questions if decision.kind == "written" else self.tasks).get(item)
         if worth is None:
             raise UsageError(f"{item} no longer exists, so its mark can only be cleared.")
         return worth
 
     def _with_penalty(self, deadline: Decision, penalty: str, at_most: str) -> Decision:
         """Moving a deadline keeps its penalty."""
-        before = self._in_force.get(deadline.subject, deadline)
+        current = self.current(deadline)
+        before = current.decision if current else deadline
         return replace(
             deadline,
             penalty=_amount(penalty) or before.penalty,
             at_most=_amount(at_most) or before.at_most,
         )
+
+    def _with_attempt(self, decision: Decision, number: str) -> Decision:
+        attempts = self._standings.students[decision.student].attempts
+        if number not in (str(place) for place in range(1, len(attempts) + 1)):
+            raise UsageError(
+                f"{decision.student} has no attempt {number!r}, of {len(attempts)}. "
+                "`grade attempts` lists them."
+            )
+        chosen, newest = attempts[int(number) - 1], max(attempt.id for attempt in attempts)
+        return replace(decision, points=int(number), attempt=chosen.id, newest=newest)
+
+    def _with_kept_id(self, decision: Decision, given: str) -> Decision:
+        kept = self._unmerged.find(given)
+        if decision.student in (kept, self._students.find(kept)):
+            raise UsageError(f"{given} and {decision.student} are one student already.")
+        return replace(decision, into=kept)
+
+    def _with_flags(self, decision: Decision) -> Decision:
+        """Without an item, every flag that the student has now."""
+        if decision.item == ALIKE:
+            return replace(decision, flags=(ALIKE,))
+        mark = self._marks.of(self._standings.students[decision.student])
+        flags = tuple(
+            wording(flag, detail)
+            for flag, detail in (raised(mark) if mark else ())
+            if flag not in LASTING and decision.item in ("", flag.name.lower())
+        )
+        if not (flags or self.history(decision)):
+            raise UsageError(
+                f"{decision.student} has no such flag to dismiss. A held mark, a grader fault "
+                "and an unmarked answer stay flagged until they are settled."
+            )
+        return replace(decision, flags=flags)
+
+    def _if_held(self, decision: Decision) -> Decision:
+        mark = self._marks.of(self._standings.students[decision.student])
+        if mark is None or mark.held == NOT_GRADED_YET:
+            raise UsageError(f"{decision.student} has no mark to accept. Run `grade regrade`.")
+        if not (mark.held or self.history(decision)):
+            raise UsageError(f"The mark of {decision.student} is not held.")
+        return decision
+
+
+def _require_text(*texts: str) -> None:
+    for text in texts:
+        if re.search("[\ud800-\udfff]", text):
+            shown = text.encode(errors="replace").decode()
+            raise UsageError(f"{shown!r} is not UTF-8. Set your terminal to UTF-8, and retype it.")
 
 
 def _number(text: str, most: float) -> Fraction:
@@ -160,11 +255,5 @@ def _amount(text: str) -> str:
     if not text.strip():
         return ""
     digits, percent, rest = (part.strip() for part in text.partition("%"))
-    _number(text if rest else digits, 100 if percent else 1e6)
+    _number(text if rest else digits, 100 if percent else _MOST_POINTS)
     return digits.replace(",", ".") + percent
-
-
-def _folded(name: str) -> str:
-    """Spreadsheets drop leading zeros, and keyboards differ on accents."""
-    folded = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).lstrip("'#")
-    return folded.lstrip("0") if folded.isdigit() else folded

@@ -1,11 +1,13 @@
-"""Decisions and gradings in the words that staff read."""
+"""Decisions, gradings and attempts in the words that staff read."""
 
 from datetime import datetime
 from typing import NamedTuple
 
-from grader.gradebook.book import Gradebook
+from grader.gradebook.book import Entered, Gradebook
 from grader.gradebook.clock import format_time
-from grader.gradebook.rows import Decision
+from grader.gradebook.lookup import StudentLookup
+from grader.gradebook.rows import Decision, Summary
+from grader.gradebook.standings import Standing, Standings
 from grader.result import format_points
 
 
@@ -17,35 +19,82 @@ class Event(NamedTuple):
 
     @property
     def when(self) -> str:
-        return format_time(datetime.fromisoformat(self.time))
+        return _when(self.time)
 
 
 def describe(decision: Decision) -> str:
     subject = f"{decision.kind} {decision.item}".strip()
     if decision.cleared:
-        value = "cleared"
+        subject += ": cleared"
     elif decision.kind == "comment":
         return f"comment: {decision.comment}"
-    else:
-        value = decision.time or format_points(decision.points)
+    elif decision.kind == "merge":
+        subject += f" into {decision.into}"
+    elif decision.kind not in ("drop", "credit", "excuse", "accept", "dismiss"):
+        subject += f": {decision.time or format_points(decision.points)}"
     if decision.penalty:
-        value += f", penalty {decision.penalty} a day"
+        subject += f", penalty {decision.penalty} a day"
     if decision.at_most:
-        value += f", at most {decision.at_most}"
-    return f"{subject}: {value}" + (f" ({decision.comment})" if decision.comment else "")
+        subject += f", at most {decision.at_most}"
+    return subject + (f" ({decision.comment})" if decision.comment else "")
 
 
-def history(book: Gradebook, exercise: str, student: str | None = None) -> list[Event]:
+def describe_entered(entered: Entered) -> str:
+    return f"“{describe(entered.decision)}”, by {entered.by} on {_when(entered.time)}"
+
+
+def history(book: Gradebook, exercise: str, given: str | None = None) -> list[Event]:
     """Every decision or, for one student, their gradings and the decisions that touch them."""
-    events = []
-    for time, summary in book.gradings(exercise, student) if student else []:
-        text = str(summary.status)
-        if summary.score is not None:
-            text += f": {format_points(summary.score)} of {format_points(summary.max_score)}"
-        events.append(Event(time, "grade batch", student or "", text))
+    events, ids = [], set()
+    if given:
+        standings = Standings(book, exercise)
+        reported = given in standings.students or given in standings.merged
+        if not reported and book.gradings(exercise, given):  # a student who was pruned
+            ids, gradings = {given}, book.gradings(exercise, given)
+        else:
+            standing = find_standing(book, exercise, standings, given)
+            given = standing.student
+            ids = {given, *(old for old, kept in standings.merged.items() if kept == given)}
+            gradings = [g for who in ids for g in book.gradings(exercise, who) if not g[1]]
+            for submitter in standing.enrolment.submitters:
+                gradings += [g for g in book.gradings(exercise, submitter) if g[1]]
+        events = [Event(time, "grade batch", given, _outcome(s)) for time, _, s in gradings]
     events += [
         Event(time, by, decision.student, describe(decision))
         for time, by, decision in book.decisions(exercise)
-        if student is None or decision.student in ("", student)
+        if not given or decision.student in ("", *ids)
     ]
     return sorted(events, key=lambda event: event.time)
+
+
+def find_standing(book: Gradebook, exercise: str, standings: Standings, given: str) -> Standing:
+    identities = (enrolment.identity for enrolment in book.enrolments(exercise).values())
+    return standings.students[StudentLookup(exercise, identities, standings.merged).find(given)]
+
+
+def describe_attempts(standings: Standings, standing: Standing) -> list[str]:
+    """A line for each, oldest first."""
+    lines = []
+    for number, attempt in enumerate(standing.attempts, 1):
+        received, grading = standings.received(attempt), standings.grading(standing, attempt)
+        facts = [
+            f"received {format_time(received)}" if received else "",
+            f"added {_when(attempt.added_at)}",
+            f"from {attempt.download}" if attempt.download else "",
+            "files not kept" if attempt.files is None else ", ".join(list(attempt.files)[:5]),
+            _outcome(grading.summary) if grading else "not graded",
+            "COUNTS" if attempt is standings.counting(standing) else "",
+        ]
+        lines.append(f"{number}  {'; '.join(filter(None, facts))}")
+    return lines
+
+
+def _outcome(summary: Summary) -> str:
+    status = "held" if summary.held else summary.status
+    if summary.score is None:
+        return status
+    return f"{status}: {format_points(summary.score)} of {format_points(summary.max_score)}"
+
+
+def _when(time: str) -> str:
+    return format_time(datetime.fromisoformat(time))

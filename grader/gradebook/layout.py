@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+UPLOADS = "upload"  # what `grade export` writes
+
 
 class StudentFiles(NamedTuple):
     result: str

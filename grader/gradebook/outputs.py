@@ -1,12 +1,13 @@
 """The files beside the gradebook. Each is written whole, and only when it would differ."""
 
 import contextlib
+import hashlib
 import os
 from collections.abc import Mapping
 
 from grader.errors import GradeError
-from grader.files import inside, write_whole
-from grader.gradebook.book import Gradebook
+from grader.files import inside
+from grader.gradebook.book import Gradebook, Written
 
 
 class Outputs:
@@ -18,36 +19,50 @@ class Outputs:
         self._wanted: set[str] = set()
 
     def keep(self, stamp: str, *paths: str) -> bool:
-        """Whether all these files are there, and up to date."""
+        """Whether all these files are there, up to date, and as they were written."""
         self._wanted.update(paths)
         try:
-            sizes = [os.stat(os.path.join(self._book.folder, path)).st_size for path in paths]
+            return all(self._is_intact(path, stamp) for path in paths)
         except OSError:
             return False
-        return [self._written.get(path) for path in paths] == [(stamp, size) for size in sizes]
+
+    def _is_intact(self, name: str, stamp: str) -> bool:
+        """A file is read only if the system says that it was touched."""
+        written = self._written.get(name)
+        if written is None or written.stamp != stamp:
+            return False
+        status = os.stat(os.path.join(self._book.folder, name))
+        if written.status == _status(status) and self._book.access.fits(status):
+            return True
+        path = inside(self._book.folder, name)
+        if _digest(path.read_bytes()) != written.digest:
+            return False
+        self._book.access.protect(path)
+        self._note(name, written._replace(status=_status(path.stat())))
+        return True
 
     def write(self, stamp: str, files: Mapping[str, bytes]) -> None:
         """Commits first: no file ever shows what the gradebook does not hold."""
-        for path in files:
-            self._book.put_output(path, "", 0)
+        for name in files:
+            self._note(name, Written("", "", ""))
         self._book.commit()
-        for path, content in files.items():
-            self._replace(path, content)
-            self._book.put_output(path, stamp, len(content))
-            self._written[path] = (stamp, len(content))
+        for name, content in files.items():
+            path = inside(self._book.folder, name)
+            try:
+                self._book.access.write(path, content)
+            except OSError as error:
+                raise GradeError(
+                    f"{path} cannot be written: {error.strerror}. The marks so far are in the "
+                    "gradebook. Mend that, then run the same command again."
+                ) from None
+            self._note(name, Written(stamp, _digest(content), _status(path.stat())))
 
-    def _replace(self, name: str, content: bytes) -> None:
-        path = inside(self._book.folder, name)
-        try:
-            write_whole(path, content)
-        except OSError as error:
-            raise GradeError(
-                f"{path} cannot be written: {error.strerror}. The marks so far are in the "
-                "gradebook. Mend that, then run the same command again."
-            ) from None
+    def _note(self, name: str, written: Written) -> None:
+        self._book.put_output(name, written)
+        self._written[name] = written
 
     def sweep(self) -> None:
-        """Remove what an earlier report wrote and this one has not kept. Other files stay."""
+        """Removes what an earlier report wrote and this one has not kept. Other files stay."""
         unwanted = self._written.keys() - self._wanted
         for name in unwanted:
             path = inside(self._book.folder, name)
@@ -57,3 +72,11 @@ class Outputs:
                 with contextlib.suppress(OSError):
                     parent.rmdir()
         self._book.drop_outputs(unwanted)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def _status(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -9,6 +9,17 @@ from grader.platforms.identity import Identity
 from grader.result import CheckStatus, Record, Status
 
 
+class CourseInfo(Struct, kw_only=True):
+    """The course that the gradebook belongs to, as it was last used."""
+
+    title: str
+    seed: str = ""  # a digest, and empty if the course has no seed
+    bundled: bool | None = None  # None where a gradebook of format 1 does not tell
+    folder: str = ""  # empty after format 1, which did not keep it
+    relative_folder: str = ""  # the same from the output folder, in case both are moved
+    exercises: list[str] = []
+
+
 class ExerciseInfo(Struct, kw_only=True):
     """An exercise as it was last graded."""
 
@@ -17,7 +28,43 @@ class ExerciseInfo(Struct, kw_only=True):
     tasks: dict[str, float]
     basis: str  # digest of the checks, data, settings, seed and grader
     finished: bool = False  # whether the last run gave every student an outcome
-    remarks: list[str] = []  # about the download as a whole, such as files of no student
+    remarks: list[str] = []  # about the last download as a whole, such as files of no student
+    removed: bool = False
+
+
+class Attempt(Struct, kw_only=True, omit_defaults=True):
+    """What was handed in at one time, for one exercise."""
+
+    id: int = 0  # the row's, which is the order of adding
+    student: str = ""  # the submitter's id, which may be a team's
+    added_at: str = ""
+    files: dict[str, int] | None = None  # content by path; None if format 1 did not keep them
+    work: str = ""  # digest of the files' contents, whatever their names; empty for no files
+    program: str = ""  # digest of all that grading is given
+    graded_as: str = ""  # the name given to a lone file that is named for its student
+    problem: str = ""
+    notes: list[str] = []
+    ambiguities: list[str] = []
+    lacks: list[str] = []  # modules that it imports and does not hold
+    received: datetime | None = None  # without a zone if the platform gives none
+    serial: int = 0  # the platform's own count of uploads, where it gives no time
+    download: str = ""
+    folder: str = ""  # its name in the download
+    replaced: bool = False  # under format 1, by a later grading
+
+    def named(self, text: str) -> str:
+        """Gives a lone file its own name back, where the text starts with the graded name."""
+        if self.files and self.graded_as and text.startswith(self.graded_as):
+            return next(iter(self.files)) + text.removeprefix(self.graded_as)
+        return text
+
+
+class Submitter(Struct, kw_only=True, omit_defaults=True):
+    """Whoever a download names as having handed work in: a student or a team."""
+
+    identity: Identity
+    distinct: bool = False  # one download held both this id and the same in another letter case
+    pruned: bool = False
 
 
 class Summary(Struct, kw_only=True):
@@ -33,11 +80,15 @@ class Summary(Struct, kw_only=True):
     behaviours: dict[str, str] = {}
     ambiguities: list[str] = []
     fault: str = ""  # the last line of its cause
+    held: str = ""
+    missing_libraries: list[str] = []
+    timeouts: list[str] = []
     basis: str = ""
-    work: str = ""  # digest of the files' contents, whatever their names; empty for no files
+    work: str = ""
+    answers: list[str] = []  # a digest of the code of each file that holds an answer
 
     @classmethod
-    def of(cls, record: Record, basis: str, work: str) -> Self:
+    def of(cls, record: Record, basis: str, work: str, answers: list[str]) -> Self:
         result = record.result
         return cls(
             status=result.status,
@@ -54,24 +105,39 @@ class Summary(Struct, kw_only=True):
             behaviours=record.staff.behaviours,
             ambiguities=record.staff.ambiguities,
             fault=record.staff.fault.strip().rpartition("\n")[2][:500],
+            held=result.held,
+            missing_libraries=record.staff.missing_libraries,
+            timeouts=record.staff.timeouts,
             basis=basis,
             work=work,
+            answers=answers,
         )
 
+    @property
+    def is_certain(self) -> bool:
+        """Whether grading again on the same basis would be pointless."""
+        return self.status is not Status.GRADER_FAULT and not self.held
 
-class Enrolment(Struct, kw_only=True):
-    """What the latest download and roster say about a student."""
+
+class Enrolment(Struct, kw_only=True, omit_defaults=True):
+    """A student of the class, as the downloads and the roster give them."""
 
     identity: Identity
+    submitters: list[str] = []  # whose attempts are this student's: their own ids, or a team's
+    team: str = ""  # the team whose work they share
+    on_roster: bool | None = None  # None without a roster
+    doubt: str = ""  # who on the roster this may be
+    may_be: list[str] = []  # students not on the roster whose work may be this one's
+    unknown_team: str = ""  # the team that this work is from, if its members are not known
     remarks: list[str] = []
-    absent: bool = False  # graded before, but not in the latest download
     announced: float | None = None  # the checks' score at the end of the last whole run
 
 
 class Grading(Struct):
     id: int
-    key: str
+    key: str  # digest of the basis and the program
     summary: Summary
+    record: int = 0  # gradings with one outcome share a record
 
 
 class Receipt(Struct, frozen=True):
@@ -81,7 +147,25 @@ class Receipt(Struct, frozen=True):
     late: bool = False
 
 
-Kind = Literal["override", "written", "comment", "extension", "received", "question", "deadline"]
+Kind = Literal[
+    "override",
+    "written",
+    "comment",
+    "extension",
+    "received",
+    "question",
+    "deadline",
+    "drop",
+    "weight",
+    "credit",
+    "bonus",
+    "excuse",
+    "accept",
+    "attempt",
+    "merge",
+    "dismiss",
+]
+Subject = tuple[str, str, str]
 
 
 class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -89,15 +173,20 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     kind: Kind
     student: str = ""  # empty for the whole class
-    item: str = ""  # a task or a written question
+    item: str = ""  # a task, a written question, a flag, or what a bonus is for
     cleared: bool = False  # withdraws the earlier decision
-    points: float = 0
+    points: float = 0  # or the number of an attempt, as staff saw it
     time: str = ""
     penalty: str = ""  # for each day late: points, or a percentage such as "10%"
     at_most: str = ""
     comment: str = ""
+    attempt: int = 0  # the id of the attempt that was chosen
+    newest: int = 0  # the id of the newest attempt that there was to choose from
+    into: str = ""  # the student whom a merge keeps
     work: str = ""  # what the student had handed in when this was decided
+    flags: tuple[str, ...] = ()  # what was dismissed, in the words that staff saw
+    sheet: str = ""  # the spreadsheet that this came from
 
     @property
-    def subject(self) -> tuple[str, str, str]:
+    def subject(self) -> Subject:
         return self.kind, self.student, self.item

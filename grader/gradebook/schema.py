@@ -5,8 +5,9 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from grader.errors import UsageError
-from grader.files import replacing
+from grader.errors import GradeError, UsageError
+from grader.gradebook import format2
+from grader.gradebook.access import Access
 
 APPLICATION_ID = 0x466D726B  # "Fmrk"
 
@@ -75,19 +76,27 @@ _APPEND_ONLY = "".join(
 Migration = Callable[[sqlite3.Connection], None]
 # The tables above are format 1. Each step leads to the next format, and a released step never
 # changes. A step must not commit, which rules out `executescript`.
-MIGRATIONS: list[Migration] = []
+MIGRATIONS: list[Migration] = [format2.migrate]
 
 
-def prepare(database: sqlite3.Connection, path: Path, create: bool) -> None:
-    """Fill an empty file, bring an older gradebook up to date, and refuse anything else."""
-    is_new = not database.execute("SELECT 1 FROM sqlite_master").fetchone()
-    if is_new and not create:
-        raise UsageError(f"{path} holds no marks yet. Run `grade batch` first.")
-    if is_new:
-        database.executescript(
-            f"PRAGMA journal_mode = WAL; BEGIN; {_TABLES} {_APPEND_ONLY} "
-            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1; COMMIT;"
-        )
+def create(path: Path, access: Access) -> None:
+    """The file appears whole, so an empty one is always a damaged one."""
+    for log in ("-wal", "-shm"):  # of a gradebook that was deleted
+        path.with_name(path.name + log).unlink(missing_ok=True)
+    try:
+        with access.replacing(path) as draft, closing(sqlite3.connect(draft)) as database:
+            database.executescript(
+                f"PRAGMA journal_mode = MEMORY; BEGIN; {_TABLES} {_APPEND_ONLY} "
+                f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1; COMMIT;"
+            )
+            _migrate(database, lambda version: None)
+            database.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.OperationalError as error:
+        raise GradeError(f"{path}: {error}. Mend that, then run the same command again.") from None
+
+
+def prepare(database: sqlite3.Connection, path: Path, access: Access) -> None:
+    """Brings an older gradebook up to date, and refuses a newer one or anything else."""
     if database.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
         raise UsageError(f"{path} is another program's database, not a gradebook.")
     version, newest = _version(database), len(MIGRATIONS) + 1
@@ -97,29 +106,30 @@ def prepare(database: sqlite3.Connection, path: Path, create: bool) -> None:
             "Upgrade Fairmark. The gradebook was not changed."
         )
     if version < newest:
-        _migrate(database, path, keep_copy=not is_new)
+        _migrate(database, lambda version: _copy(path, version, access))
 
 
 def _version(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _migrate(database: sqlite3.Connection, path: Path, keep_copy: bool) -> None:
+def _migrate(database: sqlite3.Connection, keep_copy: Callable[[int], None]) -> None:
     """All the steps or none. The write lock comes first, so the copy is of what is migrated."""
     with database:
         database.execute("BEGIN IMMEDIATE")
         version = _version(database)  # another command may have migrated it meanwhile
         if steps := MIGRATIONS[version - 1 :]:
-            if keep_copy:
-                _copy(path, path.with_suffix(f".format{version}.sqlite"))
+            keep_copy(version)
             for step in steps:
                 step(database)
             database.execute(f"PRAGMA user_version = {version + len(steps)}")
 
 
-def _copy(path: Path, target: Path) -> None:
+def _copy(path: Path, version: int, access: Access) -> None:
     """Through SQLite, because the latest outcomes may still be in its log."""
-    with replacing(target) as draft:
-        draft.touch(path.stat().st_mode)
-        with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(draft)) as copy:
-            source.backup(copy)
+    with (
+        access.replacing(path.with_suffix(f".format{version}.sqlite")) as draft,
+        closing(sqlite3.connect(path)) as source,
+        closing(sqlite3.connect(draft)) as copy,
+    ):
+        source.backup(copy)

@@ -1,13 +1,20 @@
-"""Decisions from a spreadsheet: all of them or, if any row is wrong, none."""
+"""Decisions from a spreadsheet: all of them or, if any row is wrong or in conflict, none."""
 
+import re
+from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import cast, get_args
 
+from msgspec.structs import replace
+
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import DecisionEditor
+from grader.gradebook.courses import storable
+from grader.gradebook.decisions import WITHOUT_VALUE, DecisionEditor
+from grader.gradebook.history import describe_entered
 from grader.gradebook.rows import Decision, Kind
-from grader.platforms.spreadsheet import Table, plain_title, read_table
+from grader.platforms.spreadsheet import Row, Table, plain_title, read_table
 
 MOST_COMPLAINTS = 20
 _TITLES = {
@@ -21,65 +28,155 @@ _TITLES = {
     "exercise": ("exercise",),
 }
 _KNOWN = [title for titles in _TITLES.values() for title in titles]
-_IGNORED = ("", "name", "notes")
+_WANTED = "The columns are decision, student, item, value and comment."
+_ITEM_TITLE = re.compile(
+    r"(sub)?(item|task|question|part(?!ner|icip)|problem|function|method|criteri|component|check$"
+    r"|test|step|aufgabe|teil(?!n)|q\d*$)"
+)
+_ITEM_CELL = re.compile(r"(q|question|task|part|problem)\d+[a-z]?")
+_FIRST = ("merge", "attempt")  # they change whose work the other rows are about
+_SECOND = ("question", "drop", "weight", "credit")  # marks need their maximum
 
 
-def enter_sheet(book: Gradebook, path: Path, exercise: str | None, by: str) -> tuple[int, int, int]:
-    """How many rows were entered, already in force, and still without a value."""
-    table = read_table(path, _KNOWN)
-    columns = _columns(table)
-    rows = []
-    for row in table.records():
-        cells = {field: row[column] for field, column in columns.items()}
-        spilled = any(row[extra] for extra in range(len(table.titles), len(row.cells)))
-        rows.append((row.line, cells.pop("kind").lower(), cells.pop("exercise"), cells, spilled))
-    rows.sort(key=lambda row: row[1] != "question")  # marks need their question
+@dataclass
+class SheetReport:
+    entered: int = 0
+    in_force: int = 0
+    blank: int = 0
+    overtaken: list[str] = field(default_factory=list)  # entered before, and changed since
+    ignored_columns: list[str] = field(default_factory=list)
 
-    editors: dict[str, DecisionEditor] = {}
-    seen: dict[object, tuple[int, Decision]] = {}
+
+def enter_sheet(
+    book: Gradebook, path: Path, exercise: str | None, by: str, overrule: bool = False
+) -> SheetReport:
+    """With `overrule`, a new row replaces a decision that came from elsewhere."""
+    sheet = _Sheet(book, read_table(path, _KNOWN), exercise, by, overrule)
     complaints: list[tuple[int, str]] = []
-    entered = blank = 0
-    for line, kind, named, cells, spilled in rows:
-        try:
-            if spilled:
-                raise UsageError("This row has more cells than the header. Quote any commas.")
-            if kind not in get_args(Kind):
-                raise UsageError(f"{kind!r} is not one of: {', '.join(get_args(Kind))}.")
-            if not (cells["value"] or cells["comment"]):
-                blank += 1
-                continue
-            name = named if named in editors else book.choose_exercise(named or exercise)
-            if name not in editors:
-                editors[name] = DecisionEditor(book, name, by)
-            decision = editors[name].check(cast(Kind, kind), **cells)
-            first, earlier = seen.setdefault((name, decision.subject), (line, decision))
-            if earlier != decision:
-                raise UsageError(f"Line {first} decides the same thing differently.")
-            # A sheet is imported again as it grows, without a fresh look at its old rows.
-            entered += editors[name].enter(decision, confirms=False)
-        except UsageError as error:
-            complaints.append((line, str(error)))
+    for rows in sheet.stages():
+        for row in rows:
+            try:
+                sheet.enter(row)
+            except UsageError as error:
+                complaints.append((row.line, str(error)))
+        for editor in sheet.editors.values():
+            editor.refresh()
     if complaints:
         lines = [f"{path}:{line}: {text}" for line, text in sorted(complaints)[:MOST_COMPLAINTS]]
         raise UsageError(
             "\n".join([f"Nothing was entered. Rows at fault: {len(complaints)}.", *lines])
         )
-    return entered, len(rows) - entered - blank, blank
+    return sheet.report
+
+
+class _Sheet:
+    def __init__(
+        self, book: Gradebook, table: Table, exercise: str | None, by: str, overrule: bool
+    ) -> None:
+        self.book, self.table = book, table
+        self.exercise, self.by, self.overrule = exercise, by, overrule
+        self.source = storable(str(table.path.resolve()))
+        self.columns = _columns(table)
+        self.extra = [n for n in range(len(table.titles)) if n not in self.columns.values()]
+        self.report = SheetReport(ignored_columns=[t for n in self.extra if (t := table.titles[n])])
+        self.exercises = set(map(plain_title, book.exercises()))
+        self.editors: dict[str, DecisionEditor] = {}
+        self.seen: dict[object, tuple[int, Decision]] = {}
+
+    def kind(self, row: Row) -> str:
+        return row[self.columns["kind"]].lower()
+
+    def stages(self) -> list[list[Row]]:
+        stages: list[list[Row]] = [[], [], [], []]
+        for row in self.table.records():
+            kind = self.kind(row)
+            stages[_FIRST.index(kind) if kind in _FIRST else 2 if kind in _SECOND else 3] += [row]
+        return [rows for rows in stages if rows]
+
+    def enter(self, row: Row) -> None:
+        kind, cells = self.kind(row), {name: row[column] for name, column in self.columns.items()}
+        named = cells.pop("exercise")
+        del cells["kind"]
+        if any(row[extra] for extra in range(len(self.table.titles), len(row.cells))):
+            raise UsageError("This row has more cells than the header. Quote any commas.")
+        if kind not in get_args(Kind):
+            raise UsageError(f"{kind!r} is not one of: {', '.join(get_args(Kind))}.")
+        if not (cells["value"] or cells["comment"] or kind in WITHOUT_VALUE):
+            self.report.blank += 1
+            return
+        name = named if named in self.editors else self.book.choose_exercise(named or self.exercise)
+        if name not in self.editors:
+            self.editors[name] = DecisionEditor(self.book, name, self.by)
+        editor = self.editors[name]
+        self._check_extra_cells(row, name, kind == "override" and not cells["item"])
+        decision = replace(editor.check(cast(Kind, kind), **cells), sheet=self.source)
+        first, earlier = self.seen.setdefault((name, decision.subject), (row.line, decision))
+        if earlier != decision:
+            raise UsageError(f"Line {first} decides the same thing differently.")
+        self._enter_unless_known(editor, decision, row.line)
+
+    def _enter_unless_known(self, editor: DecisionEditor, decision: Decision, line: int) -> None:
+        """A sheet is imported again as it grows, without a fresh look at its old rows."""
+        history, current = editor.history(decision), editor.current(decision)
+        said = [_as_typed(entered.decision) for entered in history]
+        if said[-1:] == [_as_typed(decision)]:
+            self.report.in_force += 1
+        elif _as_typed(decision) in said:
+            self.report.overtaken.append(f"Line {line}: {describe_entered(history[-1])}")
+        elif (
+            current is None
+            or self.overrule
+            or (current.decision.sheet, current.by) == (self.source, self.by)
+        ):
+            editor.enter(decision)
+            self.report.entered += 1
+        else:
+            raise UsageError(
+                f"This conflicts with {describe_entered(current)}. To keep that, delete the row. "
+                "To replace it, add --overrule."
+            )
+
+    def _check_extra_cells(self, row: Row, exercise: str, is_total: bool) -> None:
+        """Passing over a column must never turn a task's mark into the total, or move it."""
+        editor = self.editors[exercise]
+        items = [plain_title(item) for item in (*editor.tasks, *editor.questions())]
+        for column in (column for column in self.extra if row[column]):
+            written = self.table.titles[column]
+            title, cell = plain_title(written), plain_title(row[column])
+            if is_total and (
+                _ITEM_TITLE.match(title)
+                or _ITEM_CELL.fullmatch(cell)
+                or title in items
+                or get_close_matches(cell, items, 1, 0.8)
+            ):
+                meant = "item"
+            elif cell in self.exercises - {plain_title(exercise)}:
+                meant = "exercise"
+            elif self.kind(row) == "deadline" and re.search("penalt|most|max|cap", title):
+                meant = "penalty or at most"
+            else:
+                continue
+            raise UsageError(
+                f"The column {written!r} is not known, but {row[column]!r} in it may change what "
+                f"this row means. Call the column {meant}, or delete it."
+            )
+
+
+def _as_typed(decision: Decision) -> Decision:
+    """Without what the gradebook added to it."""
+    if decision.cleared:
+        decision = replace(decision, comment="")
+    return replace(decision, work="", sheet="", flags=(), attempt=0, newest=0)
 
 
 def _columns(table: Table) -> dict[str, int | None]:
-    """A column passed over could turn a task's mark into the total, so none is."""
-    wanted = "The columns are decision, student, item, value and comment; name and notes may join."
     fields = {plain_title(title): field for field, titles in _TITLES.items() for title in titles}
     columns: dict[str, int | None] = dict.fromkeys(_TITLES)
     for number, title in enumerate(table.titles):
-        if plain_title(title) in _IGNORED:
-            continue
-        field = fields.get(plain_title(title))
-        if field is None or columns[field] is not None:
-            fault = "is not known" if field is None else "repeats another"
-            raise UsageError(f"{table.path}: the column {title!r} {fault}. {wanted}")
-        columns[field] = number
+        if name := fields.get(plain_title(title)):
+            if columns[name] is not None:
+                raise UsageError(f"{table.path}: the column {title!r} repeats another. {_WANTED}")
+            columns[name] = number
     if columns["kind"] is None or columns["value"] is columns["comment"] is None:
-        raise UsageError(f"{table.path} lacks a column. {wanted}")
+        raise UsageError(f"{table.path} lacks a column. {_WANTED}")
     return columns

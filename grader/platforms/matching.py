@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from grader.platforms.identity import Identity, fold
+from grader.platforms.identity import Identity, Platform, fold
 from grader.platforms.people import Person
 
 # A platform's own numbers are compared only with each other: one may equal another's student id.
@@ -18,8 +18,8 @@ Party = Identity | Person
 @dataclass
 class Matches:
     people: dict[str, Person] = field(default_factory=dict)  # by student id
-    doubts: list[str] = field(default_factory=list)
-    doubtful_students: set[str] = field(default_factory=set)
+    doubts: dict[str, str] = field(default_factory=dict)  # in words, by student id
+    candidates: dict[str, list[Person]] = field(default_factory=dict)  # for each of those
     doubtful_lines: set[int] = field(default_factory=set)
 
 
@@ -35,6 +35,30 @@ def match(people: Sequence[Person], identities: Sequence[Identity]) -> Matches:
     return matches
 
 
+def match_again(people: Sequence[Person], identities: Sequence[Identity]) -> dict[str, Person]:
+    """For those who are left over, by an identifier alone: one person may have used two ids."""
+    matches = Matches()
+    for keys in (_numbers, _as_written, _any_case):
+        _match_by(keys, PLATFORM_NUMBERS, people, identities, matches)
+    return matches.people
+
+
+def squashed(name: str) -> str:
+    """A name as Canvas writes it in a file's name, and without accents."""
+    return "".join(_words(name, _unaccented))
+
+
+def names_a_team(identity: Identity, name: str) -> bool:
+    """Canvas puts a team's name, and one member's number, on a team's files."""
+    written, words = squashed(identity.name), _words(name, _unaccented)
+    if identity.platform is not Platform.CANVAS or not (written and words):
+        return False
+    rest = written
+    for word in sorted(words, key=len, reverse=True):
+        rest = rest.replace(word, "", 1)
+    return bool(rest) and not (len(words) > 1 and all(word in written for word in words))
+
+
 def _match_by(
     keys: Callable[[Party], Iterable[str]],
     decisive: Sequence[str],
@@ -43,7 +67,7 @@ def _match_by(
     matches: Matches,
 ) -> None:
     """Two parties who differ in a `decisive` kind of identifier are two people."""
-    settled = matches.people.keys() | matches.doubtful_students
+    settled = matches.people.keys() | matches.doubts.keys()
     left = [identity for identity in identities if identity.student not in settled]
     taken = {person.row.line for person in matches.people.values()} | matches.doubtful_lines
     rows: dict[str, list[Person]] = defaultdict(list)
@@ -64,8 +88,8 @@ def _match_by(
         if alone and keys is not _outer_names:
             matches.people[student] = fitting[0]
         elif fitting:
-            matches.doubts.append(_doubt(student, fitting, claims[fitting[0].row.line]))
-            matches.doubtful_students.add(student)
+            matches.doubts[student] = _doubt(student, fitting, claims[fitting[0].row.line])
+            matches.candidates[student] = fitting
             matches.doubtful_lines |= {person.row.line for person in fitting}
 
 

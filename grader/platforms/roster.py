@@ -1,16 +1,20 @@
 """Who should have handed something in, and who did."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.platforms.identity import Identity, Platform, fold, safe_id, unused_id
-from grader.platforms.matching import match
+from grader.platforms.matching import match, match_again
 from grader.platforms.people import TITLES, Person, read_people
-from grader.platforms.spreadsheet import read_table
+from grader.platforms.spreadsheet import Row, read_table
+from grader.platforms.worksheet_status import WorksheetStatus
 
 # The identifier that a download's student ids are made of, so that an id survives a late upload.
 _ID_KINDS = {
@@ -20,65 +24,118 @@ _ID_KINDS = {
     Platform.GRADESCOPE: ("email",),
     Platform.REPOSITORIES: ("github", "username"),
 }
+_TEAMS = ("team", "team name", "project team", "équipe", "equipo")
+# A group may be a team, or merely a tutorial.
+_GROUPS = ("group", "group name", "project group", "Gruppe", "Groupe", "Grupo", "Gruppo", "Groep")
+
+
+class RosterEntry(Struct, kw_only=True, omit_defaults=True):
+    """A row of the roster, as the gradebook keeps it."""
+
+    line: int
+    name: str = ""
+    identifiers: dict[str, str] = {}
+    group: str = ""
+    is_team: bool = False  # whether the roster calls that group a team
+    draft: bool = False  # these two come from a Moodle worksheet
+    received: datetime | None = None
+
+    def describes(self, identity: Identity) -> bool:
+        shared = self.identifiers.items() & identity.identifiers.items()
+        return self.name in ("", identity.name) and bool(shared or not self.identifiers)
 
 
 @dataclass
 class RosterMatch:
-    present: list[Identity]  # all who handed something in, with what the roster adds
-    absent: list[Identity]
-    unknown: list[str]  # ids of those who handed something in and are not on the roster
-    ambiguous: list[str]
+    present: list[Identity] = field(default_factory=list)  # with what the roster adds
+    absent: list[Identity] = field(default_factory=list)
+    # Those who may be absent, each with the ids of the work that may be theirs.
+    doubtful: list[tuple[Identity, list[str]]] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)  # present, and not on the roster
+    doubts: dict[str, str] = field(default_factory=dict)  # present, and not surely placed
+    entries: dict[str, RosterEntry] = field(default_factory=dict)  # by id; two may share one
 
 
-def read_roster(path: Path) -> list[Person]:
+def read_roster(path: Path) -> list[RosterEntry]:
     """A person who is listed twice, as for two sections, counts once."""
-    people: dict[object, Person] = {}
-    for person in read_people(read_table(path, TITLES)):
+    table = read_table(path, TITLES)
+    team, group, worksheet = table.column(*_TEAMS), table.column(*_GROUPS), WorksheetStatus(table)
+    entries: dict[object, RosterEntry] = {}
+    for person in read_people(table):
         key = (person.name, *person.identifiers.items()) if person.identifiers else person.row.line
-        people.setdefault(key, person)
-    if not people:
+        entry = RosterEntry(
+            line=person.row.line,
+            name=person.name,
+            identifiers=person.identifiers,
+            group=person.row[group if team is None else team],
+            is_team=team is not None,
+            draft=worksheet.is_draft(person.row),
+            received=worksheet.received(person.row),
+        )
+        entries.setdefault(key, entry)
+    if not entries:
         raise UsageError(f"{path} lists nobody.")
-    return list(people.values())
+    return list(entries.values())
 
 
-def match_roster(roster: Sequence[Person], identities: Sequence[Identity]) -> RosterMatch:
-    roster = _without_foreign_numbers(roster, identities)
-    matches = match(roster, identities)
-    roll = RosterMatch([], [], [], matches.doubts)
+def match_roster(
+    roster: Sequence[RosterEntry], identities: Sequence[Identity], teams: Sequence[Identity] = ()
+) -> RosterMatch:
+    """`teams` are not matched. They only tell the platform."""
+    people, entries = _people(roster, identities), {entry.line: entry for entry in roster}
+    matches = match(people, identities)
+    settled = matches.people.keys() | matches.doubts.keys()
+    left = [identity for identity in identities if identity.student not in settled]
+    found = match_again(list(matches.people.values()), left) | matches.people
+    roll = RosterMatch(doubts=matches.doubts)
     for identity in identities:
-        if person := matches.people.get(identity.student):
+        if person := found.get(identity.student):
             known = person.identifiers | identity.identifiers
             identity = replace(identity, name=person.name or identity.name, identifiers=known)
-        elif identity.student not in matches.doubtful_students:
+            roll.entries[identity.student] = entries[person.row.line]
+        elif identity.student not in matches.doubts:
             roll.unknown.append(identity.student)
         roll.present.append(identity)
 
-    platform = identities[0].platform if identities else Platform.PLAIN
+    platforms = (who.platform for who in (*identities, *teams))
+    platform = next((p for p in platforms if p is not Platform.PLAIN), Platform.PLAIN)
     kinds = [*_ID_KINDS.get(platform, ()), *_kinds_in_use(matches.people), "id", "username"]
-    # Somebody who may be behind a doubtful entry must not be given a zero.
-    seen = {person.row.line for person in matches.people.values()} | matches.doubtful_lines
+    rivals: dict[int, list[str]] = defaultdict(list)
+    for student, candidates in matches.candidates.items():
+        for person in candidates:
+            rivals[person.row.line].append(student)
+    seen = {person.row.line for person in found.values()}
     taken = {fold(identity.student) for identity in identities}
-    for person in roster:
-        if person.row.line not in seen:
-            known = person.identifiers
-            labels = [*(known[kind] for kind in kinds if kind in known), *known.values()]
-            student = unused_id(safe_id(labels[0] if labels else person.name), taken)
-            roll.absent.append(
-                Identity(student=student, name=person.name, platform=platform, identifiers=known)
-            )
+    for person in (person for person in people if person.row.line not in seen):
+        student = unused_id(_id_of(person, kinds), taken)
+        identity = Identity(
+            student=student, name=person.name, platform=platform, identifiers=person.identifiers
+        )
+        roll.entries[student] = entries[person.row.line]
+        if person.row.line in rivals:
+            roll.doubtful.append((identity, rivals[person.row.line]))
+        else:
+            roll.absent.append(identity)
     return roll
 
 
-def _without_foreign_numbers(
-    roster: Sequence[Person], identities: Sequence[Identity]
-) -> Sequence[Person]:
+def _id_of(person: Person, kinds: Collection[str]) -> str:
+    known = person.identifiers
+    labels = [*(known[kind] for kind in kinds if kind in known), *known.values()]
+    return safe_id(labels[0] if labels else person.name)
+
+
+def _people(roster: Sequence[RosterEntry], identities: Sequence[Identity]) -> list[Person]:
     """Moodle numbers each assignment's participants anew, and an old worksheet is a good roster."""
-    numbers = {identity.identifiers.get("moodle") for identity in identities}
-    if any(person.identifiers.get("moodle", "") in numbers for person in roster):
-        return roster
+    numbers = {identity.identifiers.get("moodle") for identity in identities} - {None}
+    foreign = numbers and not any(e.identifiers.get("moodle") in numbers for e in roster)
     return [
-        Person(p.row, p.name, {k: value for k, value in p.identifiers.items() if k != "moodle"})
-        for p in roster
+        Person(
+            Row(entry.line, [], b""),
+            entry.name,
+            {k: value for k, value in entry.identifiers.items() if k != "moodle" or not foreign},
+        )
+        for entry in roster
     ]
 
 

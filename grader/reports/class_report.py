@@ -11,12 +11,13 @@ from markupsafe import Markup, escape
 
 from grader.gradebook.arithmetic import Mark
 from grader.gradebook.book import Gradebook
+from grader.gradebook.flags import Flag, flags_of, libraries_to_install
 from grader.gradebook.history import describe, history
-from grader.gradebook.marks import in_force
 from grader.gradebook.rows import ExerciseInfo
+from grader.gradebook.standings import in_force
 from grader.locations import TEMPLATES
-from grader.reports.attention import Reason, reasons_for
-from grader.reports.insights import Insights, Likeness, distribution
+from grader.reports.alike import AlikeCode
+from grader.reports.insights import Insights, distribution
 from grader.reports.templating import render
 from grader.result import Status, format_points
 
@@ -25,47 +26,51 @@ class ClassStatistics(NamedTuple):
     """`marked` are those whose score says something about their work."""
 
     marked: list[Mark]
-    statuses: Counter[Status]
+    statuses: Counter[str]
     mean: float
     median: float
     maximum: float
 
     @classmethod
     def of(cls, info: ExerciseInfo, marks: list[Mark]) -> "ClassStatistics":
-        marked = [mark for mark in marks if mark.status is Status.GRADED or mark.overridden]
+        scored = (mark for mark in marks if mark.score is not None)
+        marked = [mark for mark in scored if mark.status is Status.GRADED or mark.overridden]
         scores = [mark.score or 0 for mark in marked] or [0]
         return cls(
             marked,
-            Counter(mark.status for mark in marks),
+            Counter(mark.shown_status for mark in marks),
             round(statistics.fmean(scores), 2),
             statistics.median(scores),
             max((mark.max_score for mark in marks), default=info.points),
         )
 
 
-def render_report(book: Gradebook, name: str, marks: list[Mark], alike: list[Likeness]) -> bytes:
+def render_report(book: Gradebook, name: str, marks: list[Mark], alike: AlikeCode) -> bytes:
     info = book.exercises()[name]
     insights = Insights(info.tasks)
-    attention: dict[Reason, list[tuple[Mark, str]]] = {reason: [] for reason in Reason}
+    attention: dict[Flag, list[tuple[Mark, str]]] = {flag: [] for flag in Flag}
     rows = []
     for mark in marks:
-        result = book.result(mark.grading.id)
-        insights.add(result, mark.grading.summary.behaviours)
-        reasons = reasons_for(mark, info)
-        for reason, detail in reasons.items():
-            attention[reason].append((mark, detail))
+        result = book.records.result(mark.grading.record)
+        insights.add(mark.student, result, mark.grading.summary.behaviours)
+        flags = flags_of(mark)
+        for flag, detail in flags.items():
+            attention[flag].append((mark, detail))
         notes = [task.diagnosis.id for task in result.tasks if task.diagnosis]
         notes += [decision.title for decision in mark.adjustments]
-        rows.append(_row(mark, info, [*dict.fromkeys(notes)], bool(reasons)))
+        rows.append(_row(mark, info, [*dict.fromkeys(notes)], bool(flags)))
     figures = ClassStatistics.of(info, marks)
     script = (TEMPLATES / "class" / "table.js").read_text(encoding="utf-8")
     return render(
         "class/report.html",
+        course=book.course(),
         name=name,
+        names={mark.student: mark.identity.name for mark in marks},
+        libraries=libraries_to_install(marks),
         info=info,
         figures=figures,
         counts=distribution(figures.marked),
-        attention={reason: found for reason, found in attention.items() if found},
+        attention={flag: found for flag, found in attention.items() if found},
         needing=sum(row["flagged"] for row in rows),
         insights=insights,
         alike=alike,
@@ -79,27 +84,28 @@ def render_report(book: Gradebook, name: str, marks: list[Mark], alike: list[Lik
     ).encode()
 
 
-def render_overview(infos: dict[str, ExerciseInfo], marks: dict[str, list[Mark]]) -> bytes:
+def render_overview(book: Gradebook, marks: dict[str, list[Mark]]) -> bytes:
     """The front page of a folder that holds several exercises."""
     exercises = [
         {
             "name": name,
             "info": info,
             "figures": ClassStatistics.of(info, marks[name]),
-            "needing": sum(bool(reasons_for(mark, info)) for mark in marks[name]),
+            "needing": sum(bool(flags_of(mark)) for mark in marks[name]),
         }
-        for name, info in infos.items()
+        for name, info in book.exercises().items()
     ]
-    return render("class/overview.html", exercises=exercises).encode()
+    return render("class/overview.html", course=book.course(), exercises=exercises).encode()
 
 
 def _row(mark: Mark, info: ExerciseInfo, notes: list[str], flagged: bool) -> dict[str, Any]:
-    scores = [mark.score, *map(mark.grading.summary.tasks.get, info.tasks)]
+    tasks = {} if mark.held else mark.grading.summary.tasks
+    scores = [mark.score, *map(tasks.get, info.tasks)]
     return {
         "student": mark.student,
         "name": mark.identity.name,
         "also": " ".join(mark.identity.identifiers.values()),
-        "status": mark.status,
+        "status": mark.shown_status,
         "scores": ["" if score is None else format_points(score) for score in scores],
         "notes": "; ".join(notes),
         "flagged": flagged,

@@ -1,13 +1,16 @@
 """`grades.csv`: a row for each student."""
 
+import codecs
+
 from grader.gradebook.arithmetic import Mark
+from grader.gradebook.flags import Flag, flags_of, wording
 from grader.gradebook.rows import ExerciseInfo
 from grader.platforms.spreadsheet import Value, csv_bytes
-from grader.reports.attention import Reason, reasons_for
+from grader.reports.plain import printable
 from grader.result import exact
 
 # The row's other cells say these already.
-_EVIDENT = (Reason.LOW, Reason.MISSING)
+_EVIDENT = (Flag.LOW, Flag.MISSING)
 _OWN = ("student", "name", "status", "score", "max_score", "staff_change", "days_late", "notes")
 
 
@@ -19,33 +22,41 @@ def exercise_csv(info: ExerciseInfo, marks: list[Mark]) -> bytes:
         summary = mark.grading.summary
         lacking = None if summary.score is None else 0
         change = float(exact(mark.score or 0) - exact(summary.score or 0))
-        notes = [
-            f"{reason}: {detail}" if detail else reason
-            for reason, detail in reasons_for(mark, info).items()
-            if detail or reason not in _EVIDENT
-        ]
+        flags = flags_of(mark).items()
+        notes = [wording(flag, detail) for flag, detail in flags if detail or flag not in _EVIDENT]
         rows.append(
             [
-                *(mark.student, mark.identity.name, mark.status, mark.score, mark.max_score),
-                *(summary.tasks.get(task, lacking) for task in info.tasks),
+                *(mark.student, mark.identity.name, mark.shown_status, mark.score, mark.max_score),
+                *(None if mark.held else summary.tasks.get(task, lacking) for task in info.tasks),
                 *(None if mark.score is None else change, mark.days_late, " | ".join(notes)),
             ]
         )
-    return csv_bytes(rows)
+    return _for_spreadsheets(rows)
 
 
 def course_csv(marks: dict[str, list[Mark]]) -> bytes:
-    """A column for each exercise. A grader fault leaves its cell, and the total, blank."""
+    """A column for each exercise. A mark that is lacking leaves its cell, and the total, blank."""
     students: dict[str, dict[str, Mark]] = {}
     for exercise, of_exercise in marks.items():
         for mark in of_exercise:
             students.setdefault(mark.student, {})[exercise] = mark
-    most = float(sum(exact(max((m.max_score for m in ms), default=0)) for ms in marks.values()))
+    most = {e: exact(max((m.max_score for m in own), default=0)) for e, own in marks.items()}
     rows: list[list[Value]] = [["student", "name", "score", "max_score", *marks]]
     for student, own in sorted(students.items()):
         name = next((mark.identity.name for mark in own.values() if mark.identity.name), "")
-        scores = [mark.score for mark in own.values()]
+        scores = [mark.score for mark in own.values() if not mark.excused]
         total = None if None in scores else float(sum(exact(score or 0) for score in scores))
-        cells = (own[exercise].score if exercise in own else None for exercise in marks)
-        rows.append([student, name, total, most, *cells])
-    return csv_bytes(rows)
+        possible = sum(most[e] for e in marks if not (e in own and own[e].excused))
+        cells = (_cell(own.get(exercise)) for exercise in marks)
+        rows.append([student, name, total, float(possible), *cells])
+    return _for_spreadsheets(rows)
+
+
+def _cell(mark: Mark | None) -> Value:
+    return None if mark is None else "excused" if mark.excused else mark.score
+
+
+def _for_spreadsheets(rows: list[list[Value]]) -> bytes:
+    """Excel needs the byte-order mark to read UTF-8, and a terminal would obey an escape."""
+    safe = ([printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return codecs.BOM_UTF8 + csv_bytes(safe)

@@ -3,22 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from msgspec import Struct
-
 from grader.gradebook.arithmetic import Mark
 from grader.result import CheckStatus, Diagnosis, Result
 
 BINS = 10
-
-
-class Likeness(Struct):
-    """Two alike submissions, and their page, by its path from the class report."""
-
-    first: str
-    second: str | None  # None for the reference
-    likeness: float
-    page: str
-    stamp: str
 
 
 @dataclass
@@ -47,7 +35,7 @@ class Insights:
         self._mistakes: dict[tuple[str, str], Group] = {}
         self._behaviours: dict[tuple[str, str], Group] = {}
 
-    def add(self, result: Result, behaviours: dict[str, str]) -> None:
+    def add(self, student: str, result: Result, behaviours: dict[str, str]) -> None:
         for task in result.tasks:
             rates = self.rates.setdefault(task.name, {})
             attempted = task.attempted
@@ -65,7 +53,7 @@ class Insights:
                 group = self._behaviours.setdefault((task.name, behaviours[task.name]), group)
             else:
                 continue
-            group.students.append(result.student)
+            group.students.append(student)
 
     @property
     def mistakes(self) -> list[Group]:

@@ -33,6 +33,7 @@ class Pair(Struct, frozen=True, kw_only=True):
     second: str | None  # None is the reference
     likeness: float  # the share of the shorter answer, less the stub, that the other has too
     shared: list[int]  # the hashes of the rare code that both have
+    identical: bool = False  # whether they have the very same file
 
 
 def cells_of(path: Path) -> list[Cell]:

@@ -23,7 +23,7 @@ function draw(row) {
     const { className, hidden } = headers[column];
     Object.assign(line.insertCell(), { textContent: text, className, hidden });
   });
-  if (row.status !== "graded") line.cells[2].className = "bad";
+  if (!["graded", "excused"].includes(row.status)) line.cells[2].className = "bad";
   const links = [link("feedback", row.student, "page"), link("staff", row.student, "staff view")];
   line.insertCell().append(...links);
   return line;

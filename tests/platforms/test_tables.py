@@ -119,7 +119,9 @@ def test_exact_ids_win_over_respelled_ones(roll):
 def test_two_of_one_name_are_neither_guessed_nor_marked_missing(roll):
     called = roll("id,name\n1,Sam Twin\n2,Sam Twin\n", on("Canvas", "4021", "twinsam"))
     assert (called.absent, called.unknown) == ([], [])
-    assert called.ambiguous == ["4021 may be Sam Twin (1) on line 2 or Sam Twin (2) on line 3."]
+    assert list(called.doubts.values()) == [
+        "4021 may be Sam Twin (1) on line 2 or Sam Twin (2) on line 3."
+    ]
 
 
 @pytest.mark.parametrize("text", ["id,name\n11,Sam Twin\n12,Sam Twin\n", "id\n11\n12\n"])
@@ -155,7 +157,7 @@ def test_a_username_before_the_name(roll):
 def test_a_middle_name_leaves_a_doubt_and_no_zero(roll, name):
     called = roll('id,name\n1,"Exämple, Zoë Marie"\n', on("Brightspace", "5", name))
     assert (called.absent, called.present[0].name) == ([], name)
-    assert called.ambiguous == ["5 may be Exämple, Zoë Marie (1) on line 2."]
+    assert list(called.doubts.values()) == ["5 may be Exämple, Zoë Marie (1) on line 2."]
 
 
 def test_the_classroom_roster(roll):

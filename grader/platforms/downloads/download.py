@@ -11,7 +11,7 @@ from typing import Self
 
 from grader.course import Exercise
 from grader.errors import UsageError
-from grader.platforms.downloads.entry import Attempt, Entry
+from grader.platforms.downloads.entry import Entry, ListedAttempt
 from grader.platforms.downloads.part import Part
 from grader.platforms.downloads.recognition import original_name, survey
 from grader.platforms.identity import Identity, Platform, fold, safe_id, unused_id
@@ -89,14 +89,17 @@ def _entries(platform: Platform, parts: list[Part]) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.student)
 
 
-def _attempts(parts: list[Part]) -> list[Attempt]:
-    attempts: dict[str, Attempt] = {}
+def _attempts(parts: list[Part]) -> list[ListedAttempt]:
+    attempts: dict[str, ListedAttempt] = {}
     for part in parts:
         label = f"{part.received:%Y-%m-%d %H:%M %Z}".strip() if part.received else part.attempt
-        attempt = attempts.setdefault(part.attempt, Attempt(label, part.received))
+        attempt = attempts.setdefault(
+            part.attempt, ListedAttempt(label, part.received, part.source)
+        )
+        attempt.serial = max(attempt.serial, part.serial)
         attempt.nodes += [part.node] if part.node else []
 
-    def order(attempt: Attempt) -> tuple[float, str]:
+    def order(attempt: ListedAttempt) -> tuple[float, str]:
         time = attempt.received
         return time.replace(tzinfo=time.tzinfo or UTC).timestamp() if time else 0, attempt.label
 

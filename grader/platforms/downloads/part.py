@@ -17,6 +17,7 @@ class Part:
     identifiers: dict[str, str] = field(default_factory=dict)
     attempt: str = ""
     received: datetime | None = None
+    serial: int = 0  # the platform's own count of uploads, which orders them without a time
     late: bool | None = None
     ambiguity: str = ""
 

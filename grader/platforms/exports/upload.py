@@ -2,11 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Protocol
 
 from grader.errors import UsageError
 from grader.platforms.exports.columns import (
@@ -17,45 +16,54 @@ from grader.platforms.exports.columns import (
     gradebook_columns,
 )
 from grader.platforms.identity import Identity, Platform
-from grader.platforms.matching import match
+from grader.platforms.matching import match, names_a_team
 from grader.platforms.people import Person, read_people
-from grader.platforms.spreadsheet import Table, parse_number
-from grader.result import Adjustment, Status
+from grader.platforms.spreadsheet import Table, Value, parse_number
 
 _EXCUSED = ("ex", "excused", "exempt")
 
 
 class Remark(StrEnum):
-    NO_ROW = "Graded, but not in the file, so NOT exported"
-    DOUBT = "Not certain who is who, so NOT exported"
-    FAULT = "Left blank after a grader fault"
+    HELD = "Held, so left as they were"
+    UNPLACED = "Graded, but not placed in the file, so NOT exported (see `grade decide merge`)"
+    TEAM = "A team's work. Run `grade batch` with a --roster that has a team column"
+    NOT_ZEROED = "Missing, but not given 0 while some work is unplaced"
     PARTIAL = "Left as they were: not every exercise has an outcome"
+    NO_ROW = "On the roster, but not in the file, so NOT exported"
     NO_MARK = "Left as they were: nothing was graded"
-    KEPT = "Left as they were: excused, or missing here but marked there"
+    KEPT = "Left as they were: excused there, or marked there and without readable work here"
+    EXCUSED = "Excused here. Excuse them on the platform too"
+    CAPPED = "Cut to the maximum, since Moodle refuses more"
+    OUTDATED = "Exported as graded with earlier checks, since the gradebook lacks their files"
     REPLACED = "Earlier marks that this replaces"
-    UNMARKED = "Exported with written answers still unmarked"
 
 
-class Exportable(Protocol):
+_UNSETTLED = (Remark.HELD, Remark.UNPLACED, Remark.TEAM, Remark.NOT_ZEROED)
+
+
+@dataclass(kw_only=True)
+class ExportedMark:
     """What an export needs of a gradebook's mark."""
 
-    score: float | None
+    identity: Identity
+    score: float | None  # None unless it is certain
     max_score: float
-    adjustments: list[Adjustment]
-    unmarked: list[str]
     feedback: Path
-
-    @property
-    def identity(self) -> Identity: ...
-    @property
-    def status(self) -> Status: ...
+    doubt: str  # why it is not
+    excused: bool
+    handed_in: bool
+    earned: bool  # whether checks or staff marked some work; otherwise it stands for an absence
+    outdated: bool
+    on_roster: bool
+    in_team: bool
+    lacks_teammates: bool
 
 
 @dataclass
 class ExerciseMarks:
     name: str
     title: str
-    marks: Sequence[Exportable]
+    marks: Sequence[ExportedMark]
 
     def titles(self) -> set[str]:
         """What its column may be called. Blackboard puts that before each file's name."""
@@ -71,6 +79,10 @@ class Filling:
     maximum: float | None
     filled: int = 0
     remarks: dict[Remark, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    @property
+    def is_whole(self) -> bool:
+        return not any(self.remarks[remark] for remark in _UNSETTLED)
 
 
 def assign_columns(
@@ -103,67 +115,93 @@ def fill(
 ) -> Filling:
     """Marks are scaled to `most`, or else to the column's own maximum if it has one."""
     filling = Filling(column, [exercise.name for exercise in exercises], most or column.maximum)
-    people = read_people(table)
-    marks, doubtful = _marks_by_line(people, exercises, filling.remarks)
-    if not marks:
+    people, remarks = read_people(table), filling.remarks
+    marks, doubtful = _marks_by_line(people, exercises, remarks)
+    unplaced = bool(remarks[Remark.UNPLACED] or remarks[Remark.TEAM])
+    if not marks or (unplaced and not any(m.handed_in for own in marks.values() for m in own)):
         raise UsageError(
-            f"No row of {table.path} is a student who was graded. If it is this assignment's "
-            "file, export it with names, or run `grade batch` with a --roster that has both "
-            "the students' names and the ids in this file."
+            f"No row of {table.path} is a student whose work was graded, so nothing was written. "
+            "If it is this assignment's file, export it with names, or run `grade batch` with a "
+            "--roster that has the students' names, the ids in this file and any teams. "
+            "An anonymous download from Canvas cannot be exported."
         )
-    decimal = _decimal_mark(table, column)
+    platform, decimal = gradebook_columns(table)[0], _decimal_mark(table, column)
     for person in people:
         own, before = marks.get(person.row.line, []), person.row[column.index]
-        if remark := _reason_to_leave(own, len(exercises), before):
-            if person.row.line not in doubtful:
-                filling.remarks[remark].append(str(person))
+        if remark := _reason_to_leave(own, len(exercises), before, unplaced):
+            if own or person.row.line not in doubtful:
+                why = " ".join(mark.doubt for mark in own) if remark is Remark.HELD else ""
+                remarks[remark].append(f"{person}: {why}" if why else str(person))
             continue
-        score = _total(own, filling.maximum)
-        table.fill(person.row, column.index, score, decimal)
-        filling.filled += score is not None
-        if score is None:
-            filling.remarks[Remark.FAULT].append(str(person))
-        elif any(mark.unmarked for mark in own):
-            filling.remarks[Remark.UNMARKED].append(str(person))
+        value: Value = "EX"
+        if counted := [mark for mark in own if not mark.excused]:
+            value = _total(counted, filling.maximum or _possible(own) * (len(counted) < len(own)))
+            if platform is Platform.MOODLE and filling.maximum and value > filling.maximum:
+                value = filling.maximum
+                remarks[Remark.CAPPED].append(str(person))
+        elif platform is not Platform.CANVAS:
+            remarks[Remark.EXCUSED].append(str(person))
+            continue
+        table.fill(person.row, column.index, value, decimal)
+        filling.filled += 1
+        if any(mark.outdated for mark in counted):
+            remarks[Remark.OUTDATED].append(str(person))
         after = person.row[column.index]
         if parse_number(before) not in (None, parse_number(after)):
-            filling.remarks[Remark.REPLACED].append(f"{person}: {before} -> {after or 'blank'}")
+            remarks[Remark.REPLACED].append(f"{person}: {before} -> {after}")
     return filling
 
 
 def _marks_by_line(
-    people: list[Person], exercises: Sequence[ExerciseMarks], remarks: Mapping[Remark, list[str]]
-) -> tuple[dict[int, list[Exportable]], set[int]]:
-    marks: dict[int, list[Exportable]] = defaultdict(list)
+    people: list[Person], exercises: Sequence[ExerciseMarks], remarks: dict[Remark, list[str]]
+) -> tuple[dict[int, list[ExportedMark]], set[int]]:
+    """Also returns the lines that some unplaced work may belong to."""
+    marks: dict[int, list[ExportedMark]] = defaultdict(list)
     doubtful: set[int] = set()
     for exercise in exercises:
         matches = match(people, [mark.identity for mark in exercise.marks])
-        remarks[Remark.DOUBT].extend(matches.doubts)
         doubtful |= matches.doubtful_lines
         for mark in exercise.marks:
             student, name = mark.identity.student, mark.identity.name
+            label = f"{name} ({student})" if name else student
             if person := matches.people.get(student):
                 marks[person.row.line].append(mark)
-            elif student not in matches.doubtful_students:
-                remarks[Remark.NO_ROW].append(f"{name} ({student})" if name else student)
+                unchecked = not mark.on_roster and names_a_team(mark.identity, person.name)
+                if mark.lacks_teammates or unchecked:
+                    remarks[Remark.TEAM].append(label)
+            elif mark.excused or not (mark.handed_in or mark.earned or mark.on_roster):
+                continue
+            elif mark.on_roster and student not in matches.doubts:
+                remarks[Remark.NO_ROW].append(label)
+            else:
+                remarks[Remark.UNPLACED].append(matches.doubts.get(student, label))
     return marks, doubtful
 
 
-def _reason_to_leave(marks: list[Exportable], expected: int, before: str) -> Remark | None:
+def _reason_to_leave(
+    marks: list[ExportedMark], expected: int, before: str, unplaced: bool
+) -> Remark | None:
     if len(marks) < expected:
         return Remark.PARTIAL if marks else Remark.NO_MARK
-    missing = all(mark.status is Status.MISSING and not mark.adjustments for mark in marks)
-    if before.lower() in _EXCUSED or (missing and parse_number(before)):
+    if before.lower() in _EXCUSED:
         return Remark.KEPT
+    if any(mark.doubt for mark in marks):
+        return Remark.HELD
+    counted = [mark for mark in marks if not mark.excused]
+    if counted and not any(mark.earned for mark in counted) and parse_number(before):
+        return Remark.KEPT
+    if unplaced and any(not (mark.handed_in or mark.earned) for mark in counted):
+        return Remark.NOT_ZEROED
     return None
 
 
-def _total(marks: list[Exportable], maximum: float | None) -> float | None:
-    scores = [mark.score for mark in marks if mark.score is not None]
-    if len(scores) < len(marks):
-        return None
-    possible = sum(mark.max_score for mark in marks)
-    return sum(scores) * maximum / possible if maximum and possible else sum(scores)
+def _possible(marks: list[ExportedMark]) -> float:
+    return sum(mark.max_score for mark in marks)
+
+
+def _total(marks: list[ExportedMark], maximum: float) -> float:
+    score, possible = sum(mark.score or 0 for mark in marks), _possible(marks)
+    return score * maximum / possible if maximum and possible else score
 
 
 def _decimal_mark(table: Table, column: Column) -> str:

@@ -1,0 +1,119 @@
+"""Adds a download's attempts to the gradebook. It never takes one away."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from posixpath import basename
+
+from msgspec.structs import replace
+
+from grader.course import Exercise
+from grader.digest import digest
+from grader.gradebook.book import Gradebook
+from grader.gradebook.contents import content_digest
+from grader.gradebook.courses import storable
+from grader.gradebook.rows import Attempt, Receipt, Submitter
+from grader.platforms.downloads.download import Download
+from grader.platforms.downloads.entry import Entry, ListedAttempt
+from grader.platforms.identity import Identity, Platform, fold
+from grader.submission.choice import is_named_for
+from grader.submission.document import is_code_file
+from grader.submission.files import Submission
+
+
+class Intake:
+    def __init__(self, book: Gradebook, exercise: Exercise, download_name: str) -> None:
+        self._book, self._exercise, self._name = book, exercise, exercise.name
+        self._download_name = storable(download_name)
+        self._keys, self._attempts = book.attempt_keys(self._name), book.attempts(self._name)
+        self._exercises = exercise.course.names()
+        self._base = b""
+        for path in (exercise.notebook, exercise.reference, exercise.stub):
+            with suppress(OSError):
+                self._base += path.read_bytes()
+
+    def add(self, download: Download, prune: bool, has_roster: bool) -> dict[str, int]:
+        """Returns the id of each submitter's latest attempt in this download."""
+        known, latest = self._book.submitters(self._name), {}
+        spellings = Counter(fold(entry.student) for entry in download.entries)
+        for entry in download.entries:
+            before = known.pop(entry.student, None)
+            submitter = Submitter(
+                identity=_updated(before.identity, entry.identity, has_roster)
+                if before
+                else entry.identity,
+                distinct=spellings[fold(entry.student)] > 1 or bool(before and before.distinct),
+            )
+            if submitter != before:
+                self._book.put_submitter(self._name, submitter)
+            for listed in reversed(entry.attempts):
+                latest[entry.student] = self._add_attempt(entry, listed)
+        for submitter in known.values() if prune else ():
+            if fold(submitter.identity.student) not in spellings:
+                self._book.put_submitter(self._name, replace(submitter, pruned=True))
+        return latest
+
+    def _add_attempt(self, entry: Entry, listed: ListedAttempt) -> int:
+        submission, student = entry.load(self._exercise, listed), entry.student
+        digests = {path: content_digest(content) for path, content in submission.files.items()}
+        # The contents alone: a platform adds `-1` to the name of a file that is sent again.
+        work = digest(sorted(digests.values())) if digests else ""
+        late = entry.identity.late
+        if work and (listed.received or late is not None):
+            self._book.add_receipt(self._name, student, work, Receipt(listed.received, bool(late)))
+        key = digest(digests, submission.problem, listed.label, listed.serial, listed.commits())
+        if (student, key) in self._keys:
+            return self._keys[student, key]
+        graded_as = self._shared_name(submission)
+        attempt = Attempt(
+            id=self._unkept(student, work),
+            student=student,
+            files={p: self._book.contents.add(c, self._base) for p, c in submission.files.items()},
+            work=work,
+            program=digest(submission.problem, [(graded_as or p, d) for p, d in digests.items()]),
+            graded_as=graded_as,
+            problem=submission.problem,
+            notes=submission.notes,
+            ambiguities=submission.ambiguities,
+            lacks=_lacking_modules(submission),
+            received=listed.received,
+            serial=listed.serial,
+            download=self._download_name,
+            folder=listed.folder,
+        )
+        self._keys[student, key] = self._book.put_attempt(self._name, key, attempt)
+        return self._keys[student, key]
+
+    def _unkept(self, student: str, work: str) -> int:
+        """The attempt that format 1 graded with these contents, which now gains its files."""
+        for attempt in self._attempts[student]:
+            if attempt.files is None and attempt.work == work:
+                self._attempts[student].remove(attempt)
+                return attempt.id
+        return 0
+
+    def _shared_name(self, submission: Submission) -> str:
+        """`s001.py` is graded under the exercise's name, so that its copies share one outcome."""
+        if len(submission.files) != 1:
+            return ""
+        (path,) = submission.files
+        stem, suffix = path[: len(submission.student)], path[len(submission.student) :]
+        own = fold(stem) == fold(submission.student) and suffix.startswith(".") and "/" not in path
+        telling = any(is_named_for(path, name) for name in self._exercises)
+        return self._name + suffix if own and is_code_file(path) and not telling else ""
+
+
+def _updated(before: Identity, now: Identity, has_roster: bool) -> Identity:
+    """A file added by hand says less than a platform, and format 1 kept the roster's name."""
+    sent = before if now.platform is Platform.PLAIN is not before.platform else now
+    name = (now.name or before.name) if has_roster else (before.name or now.name)
+    return replace(sent, name=name, identifiers=before.identifiers | now.identifiers)
+
+
+def _lacking_modules(submission: Submission) -> list[str]:
+    imported = {
+        f"{module.decode()}.py"
+        for path in filter(is_code_file, submission.files)
+        for module in re.findall(rb"(?:import|from) (\w{1,60})", submission.files[path])
+    }
+    return sorted(imported - set(map(basename, submission.files)))[:100]

@@ -1,0 +1,77 @@
+"""What the student and staff are told about the attempt that counts."""
+
+from posixpath import basename
+
+from grader.gradebook.clock import format_time
+from grader.gradebook.contents import EMPTY
+from grader.gradebook.rows import Attempt
+from grader.gradebook.standings import Standing, Standings
+from grader.result import format_points
+
+
+def same_files(one: Attempt, other: Attempt) -> bool:
+    """Whatever their names. Reports are kept empty, so adding one changes nothing."""
+    ours, theirs = (sorted(n for n in (a.files or {}).values() if n != EMPTY) for a in (one, other))
+    return one.work == other.work or ours == theirs != []
+
+
+class AttemptNotes:
+    def __init__(self, standings: Standings, standing: Standing, attempt: Attempt) -> None:
+        self._standings, self._standing, self._attempt = standings, standing, attempt
+        self.for_student, self.for_staff = list(attempt.notes), list(attempt.ambiguities)
+        if team := standing.enrolment.team:
+            self.for_student.append(f"The work of your team, {team}, counts for you.")
+        # A record of format 1 has such notes in it already.
+        if attempt.files is not None and len(standing.attempts) > 1:
+            place = standing.attempts.index(attempt)
+            self._say_which(standing.attempts[place + 1 :])
+            self._compare(standing.attempts[:place])
+
+    def _label(self, attempt: Attempt) -> str:
+        number, time = self._standing.attempts.index(attempt) + 1, self._standings.received(attempt)
+        return f"attempt {number}" + (f" ({format_time(time)})" if time else "")
+
+    def _say_which(self, later: list[Attempt]) -> None:
+        text = f"Of {len(self._standing.attempts)} attempts, {self._label(self._attempt)} counts"
+        if self._standing.chosen:
+            text += ": staff chose it."
+            if newer := [attempt for attempt in later if attempt.id > self._chosen_among()]:
+                self.for_staff.append(f"{text} Since then {self._label(newer[-1])} has come.")
+        elif later:
+            text += ": no later one holds readable work on this exercise."
+            self.for_staff.append(text)
+        else:
+            text += ": it is the latest."
+        self.for_student.insert(0, text)
+
+    def _chosen_among(self) -> int:
+        return self._standings.decisions["attempt", self._standing.student, ""].newest
+
+    def _compare(self, earlier: list[Attempt]) -> None:
+        attempt, lacking = self._attempt, set(self._attempt.lacks)
+        first = next((other for other in earlier if same_files(attempt, other)), None)
+        if first and self._standings.received(first):
+            self.for_student.append(f"The same files were handed in as {self._label(first)}.")
+        for other in reversed(earlier):
+            for name in sorted(lacking.intersection(map(basename, other.files or {}))):
+                lacking.remove(name)
+                self.for_staff.append(
+                    f"The graded attempt imports {name}, which is only in {self._label(other)}."
+                )
+        better = [other for other in earlier if self._may_be_later_and_better(other)]
+        if better and not self._standing.chosen:
+            self.for_staff.append(
+                f"The checks gave {self._label(better[-1])} more, "
+                f"{format_points(self._score(better[-1]) or 0)}, and nothing says which was "
+                "handed in last. The one that was added last counts."
+            )
+
+    def _score(self, attempt: Attempt) -> float | None:
+        grading = self._standings.grading(self._standing, attempt)
+        return grading.summary.score if grading else None
+
+    def _may_be_later_and_better(self, other: Attempt) -> bool:
+        both = (self._attempt, other)
+        ordered = all(map(self._standings.received, both)) or all(a.serial for a in both)
+        ours, theirs = map(self._score, both)
+        return not (ordered or same_files(*both)) and ours is not None and (theirs or 0) > ours

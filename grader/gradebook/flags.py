@@ -1,0 +1,111 @@
+"""Whom a person should look at, and why."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+
+from grader.gradebook.arithmetic import NOT_GRADED_YET, Mark
+from grader.result import Status, format_points
+
+LOW_SHARE = 0.5
+ALIKE = "alike"  # as a flag's name. The reports raise it, since it concerns several students.
+
+
+class Flag(StrEnum):
+    """The most urgent first. Staff name one by its member's name, in lower case."""
+
+    FAULT = "Grader fault: no mark"
+    HELD = "Held"
+    UNREADABLE = "Unreadable"
+    CONFIRM = "To confirm"
+    OUTDATED = "Not graded with today's checks"
+    UNMARKED = "Written answers to mark"
+    TIMEOUT = "Ran out of time"
+    FORBIDDEN = "Called a forbidden library"
+    MISSING = "Missing"
+    UNTOUCHED = "No task attempted: the untouched stub, or the wrong file"
+    LOW = "Below half marks"
+
+
+# These stand for a mark that is lacking, so they go only when it is there.
+LASTING = (Flag.FAULT, Flag.HELD, Flag.UNMARKED)
+
+
+def flags_of(mark: Mark) -> dict[Flag, str]:
+    """Those that are not dismissed, each with its particulars, which may be none."""
+    found: dict[Flag, list[str]] = {}
+    for flag, detail in raised(mark):
+        if wording(flag, detail) not in mark.dismissed:
+            found.setdefault(flag, []).append(detail)
+    return {flag: " ".join(dict.fromkeys(details)) for flag, details in found.items()}
+
+
+def wording(flag: Flag, detail: str) -> str:
+    return f"{flag}: {detail}" if detail else flag
+
+
+def raised(mark: Mark) -> Iterator[tuple[Flag, str]]:
+    """An overridden total or an excuse shows that the work has had attention."""
+    if mark.excused:
+        return
+    enrolment, summary = mark.enrolment, mark.grading.summary
+    if not mark.overridden:
+        yield from _about_the_work(mark)
+    if enrolment.on_roster is False:
+        yield Flag.CONFIRM, enrolment.doubt or "Not on the roster."
+    if enrolment.unknown_team:
+        yield Flag.CONFIRM, _unknown_team(mark)
+    for doubt in (*enrolment.remarks, *summary.ambiguities, *mark.concerns):
+        yield Flag.CONFIRM, doubt
+    if mark.outdated and not mark.overridden:
+        yield Flag.OUTDATED, "The gradebook lacks the files: grade their download again."
+    if mark.unmarked:
+        yield Flag.UNMARKED, ", ".join(mark.unmarked)
+
+
+def _about_the_work(mark: Mark) -> Iterator[tuple[Flag, str]]:
+    summary = mark.grading.summary
+    named = mark.attempt.named if mark.attempt else str
+    if mark.held:
+        yield Flag.HELD, _hold(mark)
+    elif mark.status is Status.GRADER_FAULT:
+        yield Flag.FAULT, summary.fault
+    elif mark.status is Status.UNREADABLE:
+        yield Flag.UNREADABLE, named(summary.message)
+    elif mark.status is Status.MISSING:
+        yield Flag.MISSING, summary.message if summary.work else ""
+    elif summary.forbidden:
+        yield Flag.FORBIDDEN, ", ".join(summary.forbidden)
+    elif not summary.attempted:
+        yield Flag.UNTOUCHED, ""
+    elif (mark.score or 0) < LOW_SHARE * mark.max_score:
+        yield Flag.LOW, ""
+    if summary.timeouts:
+        yield Flag.TIMEOUT, "; ".join(map(named, summary.timeouts))
+
+
+def _hold(mark: Mark) -> str:
+    if mark.held == NOT_GRADED_YET:
+        return f"{mark.held} Run `grade regrade`."
+    libraries = ", ".join(mark.grading.summary.missing_libraries)
+    why = f"Not installed: {libraries}." if libraries else mark.held
+    return f"{why} The provisional mark is {format_points(mark.provisional or 0)}."
+
+
+def _unknown_team(mark: Mark) -> str:
+    return (
+        f"This seems to be the work of a team, {mark.enrolment.unknown_team}. "
+        "Give the roster a team column, so that every member gets its mark."
+    )
+
+
+def lacks_teammates(mark: Mark) -> bool:
+    """Whether this is a team's work, and others may be owed its mark."""
+    dismissed = wording(Flag.CONFIRM, _unknown_team(mark)) in mark.dismissed
+    return bool(mark.enrolment.unknown_team) and not dismissed
+
+
+def libraries_to_install(marks: Iterable[Mark]) -> list[tuple[str, int]]:
+    """Each absent module, with how many marks are held for it. The most needed comes first."""
+    held = (mark.grading.summary.missing_libraries for mark in marks if mark.held)
+    return Counter(name for names in held for name in sorted(set(names))).most_common()
