@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -51,6 +52,25 @@ class Classroom:
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(command, env=os.environ | (env or {}), **streams | settings)
 
+    def download(self, files, *options, **how):
+        """Grades a download that holds these files alone."""
+        shutil.rmtree(self.source)
+        write_files(self.source, files)
+        return self.batch(*options, **how)
+
+    def regrade(self, *options, expect=0):
+        return call("regrade", self.out, "--jobs", 1, *options, expect=expect)
+
+    def table(self, text, name="table.csv"):
+        (self.root / name).write_text(text, encoding="utf-8")
+        return self.root / name
+
+    def export(self, text, *options, expect=0):
+        """What it prints, and the last cell of each row below the header, by the row's first."""
+        said = call("export", self.out, self.table(text), *options, expect=expect)
+        _, *rows = csv.reader((self.out / "upload/table.csv").read_text("utf-8").splitlines())
+        return said, {row[0].strip(): row[-1] for row in rows}
+
     def decide(self, kind, *arguments, expect=0):
         return call("decide", kind, self.out, *arguments, expect=expect)
 
@@ -83,6 +103,12 @@ def call(*arguments, expect=0):
     output = run.output + str(run.exception or "")
     assert (run.exception.exit_code if run.exception else run.return_value or 0) == expect, output
     return output
+
+
+def timed(student, day, files):
+    """An attempt as Blackboard names it, at noon on a day of October 2026."""
+    files = {"toy.py": files} if isinstance(files, str) else files
+    return {f"Toy_{student}_attempt_2026-10-{day:02}-12-00-00_{n}": c for n, c in files.items()}
 
 
 def wait_until(condition, run=None, seconds=90):

@@ -40,5 +40,7 @@ class WorksheetStatus:
         found = _TIME.fullmatch(row[self._time]) if self._is_one else None
         if not found:
             return None
-        date = re.sub(r"^[^\d,]+,", "", found["date"])  # `mardi` and `martes` are not March
+        date = re.sub(
+            r"(?i)^(mardi|martes|martedì|maandag)", "", found["date"]
+        )  # these days are not March
         return read_date(date, found["hour"], found["minute"], found["half"])

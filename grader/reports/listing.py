@@ -16,7 +16,7 @@ MOST_TEXT = 10_000  # characters of a Markdown cell, which may hold whole images
 
 
 @dataclass(frozen=True)
-class Flag:
+class LineFlag:
     """What is said under a line, and the part of the page that explains it."""
 
     words: str
@@ -31,7 +31,7 @@ class Stretch:
     plain: Markup
     flagged: Markup = field(default_factory=Markup)
     anchor: str = ""
-    flags: list[Flag] = field(default_factory=list)
+    flags: list[LineFlag] = field(default_factory=list)
 
 
 @dataclass
@@ -49,7 +49,7 @@ def data_uri(mime: str, content: bytes) -> str:
 class Listing:
     def __init__(self, cells: list[Cell], outline: Outline) -> None:
         self._file = PurePosixPath(outline.result.file).name
-        self._flags: dict[str, list[Flag]] = defaultdict(list)
+        self._flags: dict[str, list[LineFlag]] = defaultdict(list)
         self._flag_faults(outline)
         self._anchors: set[str] = set()
         self._room = MOST_COLOURED
@@ -73,16 +73,16 @@ class Listing:
             evidence = view.lead.evidence if view.lead else None
             trace = evidence.trace if evidence else []
             for location in trace[:-1]:
-                self._flag(location, Flag("The error arose within this call.", target, False))
+                self._flag(location, LineFlag("The error arose within this call.", target, False))
             if evidence and trace:
                 words = evidence.error.partition("\n")[0][:200] or f"`{name}` stopped here."
-                self._flag(trace[-1], Flag(words, target))
+                self._flag(trace[-1], LineFlag(words, target))
             else:
-                self._flag(view.task.location, Flag(f"`{name}` loses points.", target))
+                self._flag(view.task.location, LineFlag(f"`{name}` loses points.", target))
         for note in outline.notes:
-            self._flag(note.location, Flag(note.message[:200], "notes", False))
+            self._flag(note.location, LineFlag(note.message[:200], "notes", False))
 
-    def _flag(self, location: Location | None, flag: Flag) -> None:
+    def _flag(self, location: Location | None, flag: LineFlag) -> None:
         flags = self._flags[self._anchor_of(location)]
         if flag not in flags:
             flags.append(flag)

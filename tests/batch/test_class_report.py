@@ -11,6 +11,7 @@ from grader.gradebook import Gradebook
 from grader.gradebook.marks import current_marks
 from grader.gradebook.rows import Enrolment
 from grader.platforms.identity import Identity
+from grader.reports.alike import AlikeCode
 from grader.reports.class_report import render_report
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
@@ -70,9 +71,9 @@ def test_what_the_report_says_of_the_class(browser, lecture):
         assert "3 median in mean This is the median." in text("#mistakes")
         assert "2 in centre. For example, s4 fails" in text("#undiagnosed")
         assert "centre of some numbers 6 of 8 75%" in text("#checks")
-        assert "s7 s8 100%" in text("#alike")
+        assert "2 Identical files s7 Student 7 s8 Student 8" in text("#alike")
         assert HOSTILE in column(page, 2)
-        page.get_by_text("side by side").first.click()
+        page.get_by_text("side by side").last.click()
         assert "s7 and s8" in page.title()
 
 
@@ -99,11 +100,12 @@ def test_search_sort_filter_and_links(browser, lecture):
 def test_two_thousand_students_are_all_searched_though_few_are_drawn(browser, lecture, tmp_path):
     shutil.copy(lecture.out / "gradebook.sqlite", tmp_path)
     with Gradebook.edit(tmp_path) as book:
-        marks = current_marks(book, "toy")
-        for number in range(2000 - len(marks)):
-            enrolment = Enrolment(identity=Identity(student=f"u{number}", name=f"Copy {number}"))
-            book.put_enrolment("toy", f"u{number}", marks[number % 10].grading.id, enrolment)
-        report = render_report(book, "toy", current_marks(book, "toy"), [])
+        for number in range(2000 - len(current_marks(book, "toy"))):
+            identity = Identity(student=f"u{number}", name=f"Copy {number}")
+            book.put_enrolment(
+                "toy", Enrolment(identity=identity, submitters=[f"s{number % 8 + 1}"])
+            )
+        report = render_report(book, "toy", current_marks(book, "toy"), AlikeCode())
     assert len(report) < 1_000_000
     (tmp_path / "index.html").write_bytes(report)
     with visit(browser, tmp_path / "index.html") as page:

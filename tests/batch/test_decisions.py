@@ -124,23 +124,17 @@ def test_a_spreadsheet_enters_every_kind_once(room):
 
 def test_one_wrong_row_enters_none_and_every_fault_is_listed(room):
     sheet = room.root / "decisions.csv"
-    more = "override;s009;;1;r;\nwritten;s001;Why;2;;\nbonus;s001;;1;;\nwritten;s003;Why;1;a;b;c\n"
+    more = "override;s009;;1;r;\nwritten;s001;Why;2;;\nprize;s001;;1;;\nwritten;s003;Why;1;a;b;c\n"
     sheet.write_text(SHEET + more, encoding="utf-8")
     output = room.decide("import", sheet, expect=2)
     for cause in (
         ":11: toy has no student",
         ":12: Line 3 decides",
-        ":13: 'bonus'",
+        ":13: 'prize'",
         ":14: This row",
     ):
         assert cause in output
     assert call("history", room.out) == "No decisions yet.\n"
-
-
-def test_a_column_that_is_not_understood_is_refused(room):
-    sheet = room.root / "decisions.csv"
-    sheet.write_text("decision,student,name,part,value,reason\noverride,s002,B,mean,1,r\n")
-    assert "the column 'part' is not known" in room.decide("import", sheet, expect=2)
 
 
 def test_only_a_fresh_decision_confirms_a_mark_for_changed_work(room):

@@ -38,7 +38,9 @@ def gradings(room):
 
 @pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_run_leaves_no_process_and_resumes(tmp_path, sent):
-    room = Classroom(tmp_path, CLASS | {"s004.py": cued(WAIT), "s005.py": RIGHT}, stage(tmp_path))
+    room = Classroom(
+        tmp_path, CLASS | {"s004.py": cued(WAIT), "s005.py": RIGHT + "#"}, stage(tmp_path)
+    )
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     run = room.start(
@@ -89,11 +91,25 @@ def test_two_runs_on_one_folder_take_turns(tmp_path):
     assert gradings(room) == ["s001", "s002", "s003", "s004"]
 
 
+def test_a_decision_is_entered_while_a_run_is_grading(tmp_path):
+    room = Classroom(tmp_path, CLASS | {"s004.py": cued(WAIT)}, stage(tmp_path))
+    run = room.start()
+    try:
+        wait_until(lambda: room.finished() == 3 and any(tmp_path.glob("waiting-*")), run)
+        room.decide("override", "s002", 8, "--reason", "Appeal")
+        room.decide("bonus", "s004", 1)
+        assert (run.poll(), room.result("s002")["score"]) == (None, 8)
+    finally:
+        (tmp_path / "go").touch()
+    assert "4 graded now" in run.communicate()[0]
+    assert room.scores() == SCORES | {"s002": "8", "s004": "10"}
+
+
 def test_a_full_disk_is_named_and_the_same_command_resumes(tmp_path):
-    room = Classroom(tmp_path, {f"s{n:03}.py": RIGHT for n in range(20)})
+    room = Classroom(tmp_path, {f"s{n:03}.py": f"{RIGHT}# {n}" for n in range(20)})
     room.out.mkdir()
     script = """
-        mount -t tmpfs -o size=600k none "$OUT" || exit 77
+        mount -t tmpfs -o size=800k none "$OUT" || exit 77
         "$@"; echo "exit $?"
         mount -o remount,size=50m none "$OUT"
         "$@"; echo "exit $?"
@@ -124,8 +140,8 @@ def test_a_gradebook_that_cannot_grow_is_named_and_the_same_command_resumes(tmp_
     """The full disk that any user can arrange: a limit on the size of a file."""
     import resource
 
-    room = Classroom(tmp_path, {f"s{n:03}.py": RIGHT for n in range(20)})
-    limit = (300_000, resource.RLIM_INFINITY)
+    room = Classroom(tmp_path, {f"s{n:03}.py": f"{RIGHT}# {n}" for n in range(20)})
+    limit = (400_000, resource.RLIM_INFINITY)
     run = room.start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
     output = run.communicate()[0]
     assert run.returncode == 3
@@ -141,7 +157,7 @@ def test_without_confinement_nothing_is_graded_unless_the_risk_is_accepted(room,
     # A machine without the guards, as the workers see it.
     pretence = "from grader.sandbox.control.launcher import Launcher\n"
     pretence += "Launcher.confinement = lambda _: []\n"
-    write_files(room.root, {"site/sitecustomize.py": pretence, "class/s002.py": RIGHT})
+    write_files(room.root, {"site/sitecustomize.py": pretence, "class/s002.py": RIGHT + "#"})
     monkeypatch.setenv("PYTHONPATH", str(room.root / "site"), prepend=os.pathsep)
     before = room.files()
     refusal = room.batch(expect=3)
@@ -155,7 +171,7 @@ def test_without_confinement_nothing_is_graded_unless_the_risk_is_accepted(room,
 
 def test_a_worker_that_cannot_start_takes_no_mark_away(room, monkeypatch):
     broken = "import sys\nsys.modules['pytest'] = None\n"
-    write_files(room.root, {"site/sitecustomize.py": broken, "class/s002.py": RIGHT})
+    write_files(room.root, {"site/sitecustomize.py": broken, "class/s002.py": RIGHT + "#"})
     monkeypatch.setenv("PYTHONPATH", str(room.root / "site"), prepend=os.pathsep)
     before = room.files()
     assert "A grading process cannot start" in room.batch(expect=3)
@@ -180,7 +196,7 @@ def test_a_worker_whose_own_code_was_interrupted_grades_nobody_else(tmp_path):
     idle, busy = "def use(f): pass\n", "def use(f): f()\n"
     changes = {"solutions/toy/test_hidden.py+": check, "solutions/toy/reference.py+": idle}
     changes["exercises/toy/exercise.toml+"] = "[rules]\ncpu_seconds = 0.2\n"
-    files = {f"s00{n}.py": RIGHT + code for n, code in enumerate([idle, busy, idle])}
+    files = {f"s00{n}.py": RIGHT + code for n, code in enumerate([idle, busy, idle + "#"])}
     room = Classroom(tmp_path, files, changes)
     room.batch()
     first, second, third = (tmp_path / "workers").read_text().split()

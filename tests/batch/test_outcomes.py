@@ -13,7 +13,7 @@ from toy import FILES, RIGHT
 
 def test_the_layout_and_what_each_file_holds(room):
     assert room.scores() == SCORES
-    header, _, second, _ = (room.out / "grades.csv").read_text().splitlines()
+    header, _, second, _ = (room.out / "grades.csv").read_text("utf-8-sig").splitlines()
     assert header == "student,name,status,score,max_score,total,mean,centre," + (
         "staff_change,days_late,notes"
     )

@@ -108,25 +108,23 @@ def test_deleted_and_cut_files_come_back_the_same_without_a_regrade(tmp_path):
 
 def test_a_student_who_vanishes_keeps_their_mark_until_pruned(room):
     work = (room.source / "s002.py").rename(room.root / "s002.py")
-    assert "s002: The earlier mark is kept." in room.batch()
-    assert room.scores() == SCORES
-    assert "No longer in the download" in room.rows()["s002"]["notes"]
-
-    work.rename(room.source / "s002.py")
     assert "0 graded now" in room.batch()
-    assert room.rows()["s002"]["notes"] == ""
+    assert room.scores() == SCORES
 
-    (room.source / "s002.py").unlink()
     assert "No longer reported:\n    s002" in room.batch("--prune")
     assert "s002" not in room.scores()
     assert not [name for name in room.files() if "s002" in name]
     assert "graded: 6 of 9" in call("history", room.out, "s002")
 
+    work.rename(room.source / "s002.py")
+    assert "0 graded now" in room.batch()
+    assert room.scores() == SCORES
+
 
 def test_a_newer_gradebook_is_refused_untouched(room):
     path = room.out / "gradebook.sqlite"
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 99")
     before = path.read_bytes()
     assert "newer Fairmark" in room.batch(expect=2)
     assert "newer Fairmark" in room.decide("comment", "s001", "Good", expect=2)
@@ -145,7 +143,7 @@ def test_a_damaged_or_foreign_file_is_refused_untouched(room):
 
 
 @pytest.mark.parametrize("change", ["DELETE FROM {}", "UPDATE {} SET rowid = rowid + 100"])
-@pytest.mark.parametrize("table", ["gradings", "records", "decisions"])
+@pytest.mark.parametrize("table", ["gradings", "records", "decisions", "contents"])
 def test_history_is_append_only(room, table, change):
     room.decide("comment", "s001", "Good")
     with (

@@ -64,7 +64,7 @@ def test_a_new_gradebook_has_the_tables_of_a_migrated_one(folder, tmp_path, monk
         return version, [row for row in rows if row.startswith("CREATE")]
 
     add_steps(monkeypatch, "CREATE TABLE later (x)")
-    with Gradebook.edit(tmp_path / "new", create=True), Gradebook.open(folder):
+    with Gradebook.reserve(tmp_path / "new", create=True), Gradebook.open(folder):
         pass
     assert tables(tmp_path / "new") == tables(folder)
     assert not list((tmp_path / "new").glob("*format*"))

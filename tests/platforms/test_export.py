@@ -32,14 +32,20 @@ def test_from_the_download_to_the_upload(tmp_path, platform):
     )
     course = toy_course(tmp_path / "course").root
     call("batch", "toy", source, "--roster", table, "--out", out, "--course", course, "--jobs", 1)
-    said = call("export", out, table)
-
     # Brightspace's download has nothing but the name to tell two students of one name apart.
     twins = platform == "Brightspace"
-    marks = {s.number: "" if twins and s.last == "Twin" else OUT_OF_18[s.answer] for s in CLASS}
+    said = call("export", out, table, expect=int(twins))
+    unsure = {s.number for s in CLASS if twins and (s.last == "Twin" or not s.files)}
+    marks = {s.number: "" if s.number in unsure else OUT_OF_18[s.answer] for s in CLASS}
     assert (out / "upload/g.csv").read_bytes() == gradebook(CLASS, "Toy", lambda s: marks[s.number])
     assert ("NOT exported" in said) == twins
     assert table.read_bytes() == given["g.csv"]
+    if twins:
+        for twin in (s for s in CLASS if s.last == "Twin"):
+            call("decide", "merge", out, twin.internal, twin.sid)
+        call("export", out, table)
+        whole = gradebook(CLASS, "Toy", lambda s: OUT_OF_18[s.answer])
+        assert (out / "upload/g.csv").read_bytes() == whole
     assert (out / "upload/moodle-feedback.zip").exists() == (platform == "Moodle")
     if platform == "Moodle":
         with zipfile.ZipFile(out / "upload/moodle-feedback.zip") as packed:
@@ -75,11 +81,12 @@ def room(tmp_path_factory):
 
 @pytest.fixture
 def export(room, tmp_path):
-    def export(text, *options, expect=0):
+    def export(text, *options, expect=1):
+        """The class has a fault, or work that the table lacks, so no export is whole."""
         write_files(tmp_path, {"in.csv": text.encode()})
         out = tmp_path / "out.csv"
         said = call("export", room.out, tmp_path / "in.csv", "--out", out, *options, expect=expect)
-        assert out.exists() == (expect == 0)
+        assert out.exists() == (expect != 2)
         return said, out.exists() and out.read_bytes().decode()
 
     return export
@@ -93,8 +100,8 @@ def test_scaling_decimal_commas_faults_and_cells_that_stay(export):
     text = CANVAS.format("Quiz (1);Toy (2)", "5,00;10,00")
     text += '"A";1;a;=x; 4,50;{}\nB;2;b;x;;{}\nC;3;c;x;;3,00\nF;4;f;x;;{}\nG;5;g;x;1;2,00'
     said, filled = export(text.format("EX", "1,00", "0"), *TOY)
-    assert filled == text.format("EX", "6,6667", "")
-    assert "blank after a grader fault:\n    F (4)" in said
+    assert filled == text.format("EX", "6,6667", "0")
+    assert "left as they were:\n    F (4): Grader fault" in said
     assert "nothing was graded:\n    G (5)" in said
     assert "B (2): 1,00 -> 6,6667" in said
 
@@ -102,7 +109,7 @@ def test_scaling_decimal_commas_faults_and_cells_that_stay(export):
 def test_those_who_are_not_in_the_file_are_listed(export):
     said, filled = export("Username,X Points Grade,End-of-Line Indicator\n#B,,#\n", *TOY)
     assert filled.endswith("#B,6,#\n")
-    assert "NOT exported:\n    a\n    c\n    f\n" in said
+    assert "merge`):\n    a\n    c\n    f\n" in said
     assert "not scaled" in said
 
 

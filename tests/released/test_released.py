@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -98,3 +99,33 @@ def test_answers_get_the_same_marks_and_diagnoses(stored, where):
         arguments = [answer.stem, answer, "--json", "--course", stored / where]
         printed = call(*arguments, expect=int(old["score"] < old["max_score"]))
         assert verdicts(json.loads(printed)) == verdicts(old)
+
+
+def test_an_old_gradebook_keeps_its_marks_and_gains_files_from_its_download(stored):
+    def toy():
+        with Gradebook.open(stored / "marks") as book:
+            return [(m.score, m.outdated) for m in final_marks(book, "toy") if m.handed_in]
+
+    def batch(source):
+        return call("batch", "toy", source, "--out", stored / "marks", *course)
+
+    course, before = ["--course", stored / "course"], [score for score, _ in toy()]
+    assert "grade their download again" in call("regrade", stored / "marks", *course)
+    assert toy() == [(score, True) for score in before]
+
+    # s002's first attempt, and a report from s001, displace nothing.
+    (stored / "old").mkdir()
+    (stored / "old/Toy_s001_attempt_2026-10-29-12-00-00_report.pdf").write_bytes(b"%PDF")
+    for path in stored.glob("download/Toy_s002_attempt_2026-10-24*"):
+        shutil.copy(path, stored / "old")
+    batch(stored / "old")
+    assert toy() == [(score, True) for score in before]
+
+    batch(stored / "download")
+    assert toy() == [(score, False) for score in before]
+    assert call("attempts", stored / "marks", "s002", "--exercise", "toy").count("toy.py") == 2
+
+
+def test_an_old_gradebook_refuses_the_bundled_course(stored):
+    arguments = ["exercise3", stored / "download", "--out", stored / "marks"]
+    assert "belongs to the course “Frozen course”" in call("batch", *arguments, expect=2)

@@ -120,7 +120,7 @@ def test_the_page_aligns_the_shared_code_and_keeps_text_as_text(toy, tmp_path):
     one, other = cells(f"x = {hostile!r}\n" + written("a")), cells(disguised(written("a")))
     (pair,) = find_alike({"<b>": fingerprint(one), "z": fingerprint(other)}, toy)
     path = tmp_path / "pair.html"
-    path.write_text(render_pair(pair, toy, one, other), encoding="utf-8")
+    path.write_text(render_pair(pair, toy, {"a.py": one}, {"b.ipynb": other}), encoding="utf-8")
     with chromium() as browser, visit(browser, path, viewport=PHONE) as page:
         assert page.locator("h1").inner_text() == "<b> and z"
         rows = page.locator("#alike tbody tr").all_inner_texts()
