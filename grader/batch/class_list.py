@@ -14,10 +14,10 @@ DRAFT = "Moodle shows this as a draft that was not submitted. It was graded as i
 class ClassList:
     """The same submitters and roster give the same class, however they were added."""
 
-    def __init__(self, submitters: Iterable[Submitter], roster: list[RosterEntry] | None) -> None:
+    def __init__(self, submitters: Iterable[Submitter], roster: list[RosterEntry]) -> None:
         self.enrolments: dict[str, Enrolment] = {}
         self.entries: dict[str, RosterEntry] = {}  # by student
-        self._join_letter_cases([s for s in submitters if not s.pruned], roster or [])
+        self._join_letter_cases([s for s in submitters if not s.pruned], roster)
         if roster:
             self._place(roster)
 

@@ -34,10 +34,18 @@ def enrol(book: Gradebook, exercise: str, class_list: ClassList, prune: bool) ->
         if (old := before.get(student)) and student not in successors:
             enrolment.announced = old.announced
             if not class_list.entries:
-                enrolment.on_roster = old.on_roster
+                _keep_listing(old, enrolment)
         if enrolment != old:
             book.put_enrolment(exercise, enrolment)
     return dropped
+
+
+def _keep_listing(old: Enrolment, new: Enrolment) -> None:
+    """Format 1 kept what the roster said of each student, but not the roster."""
+    identifiers = old.identity.identifiers | new.identity.identifiers
+    name = old.identity.name or new.identity.name
+    new.identity = replace(new.identity, name=name, identifiers=identifiers)
+    new.on_roster = old.on_roster
 
 
 def _successors(before: dict[str, Enrolment], now: dict[str, Enrolment]) -> dict[str, list[str]]:

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
 from posixpath import basename
 
 from msgspec.structs import replace
@@ -19,6 +21,8 @@ from grader.platforms.identity import Identity, Platform, fold
 from grader.submission.choice import is_named_for
 from grader.submission.document import is_code_file
 from grader.submission.files import Submission
+
+_IMPORT = re.compile(rb"from (\w{1,60})[\w.]{0,200} import|import (\w{1,60})")
 
 
 class Intake:
@@ -64,14 +68,12 @@ class Intake:
         key = digest(digests, submission.problem, listed.label, listed.serial, listed.commits())
         if (student, key) in self._keys:
             return self._keys[student, key]
-        graded_as = self._shared_name(submission)
         attempt = Attempt(
             id=self._unkept(student, work),
             student=student,
             files={p: self._book.contents.add(c, self._base) for p, c in submission.files.items()},
             work=work,
-            program=digest(submission.problem, [(graded_as or p, d) for p, d in digests.items()]),
-            graded_as=graded_as,
+            graded_as=self._shared_name(submission),
             problem=submission.problem,
             notes=submission.notes,
             ambiguities=submission.ambiguities,
@@ -112,8 +114,16 @@ def _updated(before: Identity, now: Identity, has_roster: bool) -> Identity:
 
 def _lacking_modules(submission: Submission) -> list[str]:
     imported = {
-        f"{module.decode()}.py"
+        f"{module}.py"
         for path in filter(is_code_file, submission.files)
-        for module in re.findall(rb"(?:import|from) (\w{1,60})", submission.files[path])
+        for found in _IMPORT.finditer(submission.files[path])
+        if not _is_installed(module := (found[1] or found[2]).decode())
     }
     return sorted(imported - set(map(basename, submission.files)))[:100]
+
+
+@cache
+def _is_installed(module: str) -> bool:
+    with suppress(ValueError):  # as for `__main__`
+        return find_spec(module) is not None
+    return True

@@ -10,6 +10,7 @@ from grader.batch.class_list import ClassList
 from grader.batch.enrolling import enrol, note_worksheet_times
 from grader.batch.intake import Intake
 from grader.batch.options import Source
+from grader.batch.rosters import combine
 from grader.course import Exercise
 from grader.digest import digest
 from grader.gradebook.arithmetic import NOT_GRADED_YET, Mark
@@ -55,13 +56,14 @@ class Plan:
         book.put_exercise(exercise.name, self._info)
 
     def add(self, download: Download, source: Source, roster: list[RosterEntry] | None) -> None:
-        """A roster replaces the one before. Without one, that still holds."""
+        """Without a roster, the one that was given before still holds."""
         book, name = self._book, self._name
         intake = Intake(book, self.exercise, source.path.resolve().name)
         self._latest = intake.add(download, source.prune, bool(roster))
+        submitters = book.submitters(name).values()
         if roster:
-            book.put_roster(name, roster)
-        class_list = ClassList(book.submitters(name).values(), roster or book.roster(name))
+            book.put_roster(name, combine(book.roster(name), roster, submitters, self._latest))
+        class_list = ClassList(submitters, book.roster(name))
         self.dropped = enrol(book, name, class_list, source.prune)
         remarks = note_worksheet_times(book, name, class_list, self._latest) if roster else []
         self._info.remarks = [*download.problems, *remarks]

@@ -9,6 +9,7 @@ from grader.batch.keys import basis_of, grader_identity
 from grader.batch.options import Options, Source
 from grader.batch.plan import Move, Plan
 from grader.course import Course, Exercise
+from grader.course.requirements import require_installed
 from grader.errors import UsageError
 from grader.gradebook.arithmetic import Mark
 from grader.gradebook.book import FILE_NAME, Gradebook
@@ -61,6 +62,8 @@ def _run(
     add_download: Callable[[Plan], None],
 ) -> list[BatchSummary]:
     """Staff may enter decisions between any two turns."""
+    for exercise in exercises:
+        require_installed(exercise)
     grader = grader_identity()
     with ExitStack() as stack:
         with book.turn():

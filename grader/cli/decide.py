@@ -188,7 +188,7 @@ def attempt(**given: Any) -> None:
 @student
 @click.argument("value", metavar="INTO")
 def merge(**given: Any) -> None:
-    """Say that two ids are one student. The second is kept."""
+    """Say that two ids are one student, in one exercise. The second id is kept."""
     _enter("merge", **given)
 
 

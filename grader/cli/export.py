@@ -74,13 +74,13 @@ def _summary(done: Export) -> Iterator[str]:
     if done.without_page:
         yield f"No page, as the mark is held: {', '.join(done.without_page)}"
     if done.team_members:
-        yield "Moodle would give a page to the whole team, so send team members theirs yourself."
+        yield "The feedback zip leaves teams out, so send their members the pages in feedback/."
     if done.is_worksheet or done.feedback:
         yield (
-            "Upload the worksheet first and any feedback files after it. Moodle skips each row "
-            "whose grade or feedback changed after the worksheet was downloaded. So before "
-            "uploading again, download a fresh worksheet and export to that, or tick “Allow "
-            "updating records that have been modified more recently in Moodle”."
+            "Upload the worksheet first and any feedback files after it, since Moodle skips each "
+            "row whose grade or feedback is newer than the worksheet.\nTo upload marks a second "
+            "time, export to a fresh worksheet, and tick “Allow updating records that have been "
+            "modified more recently in Moodle”."
         )
     if not done.is_whole:
         yield "Some marks were NOT exported. The rest can be uploaded. Settle those, and repeat."

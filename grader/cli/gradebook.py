@@ -113,3 +113,5 @@ def erase(folder: Path, student: str, yes: bool) -> None:
         removal.compact(book)
     click.echo(printable(f"Erased {found}."))
     click.echo("Earlier exports and copies of the gradebook in that folder were deleted too.")
+    if any(trace.shares_work for trace in traces):
+        click.echo("Work that counts for teammates stays, under the name that handed it in.")

@@ -30,7 +30,11 @@ class Access:
 
     def protect(self, path: Path) -> None:
         """Sets the mode of a path, and of the folders between it and the output folder."""
-        inner = [parent for parent in path.parents if self.folder in parent.parents]
+        inner = [
+            parent
+            for parent in path.parents
+            if self.folder in parent.parents and ".." not in parent.relative_to(self.folder).parts
+        ]
         for place in (path, *(parent for parent in inner if parent not in self._protected)):
             # Only its owner can change a file, and some file systems have no modes.
             with suppress(OSError):

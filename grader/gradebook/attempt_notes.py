@@ -68,7 +68,7 @@ class AttemptNotes:
 
     def _score(self, attempt: Attempt) -> float | None:
         grading = self._standings.grading(self._standing, attempt)
-        return grading.summary.score if grading else None
+        return grading.summary.score if grading and grading.summary.is_certain else None
 
     def _may_be_later_and_better(self, other: Attempt) -> bool:
         both = (self._attempt, other)

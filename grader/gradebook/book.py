@@ -139,8 +139,8 @@ class Gradebook:
         for path, content in files.items():
             self._run("INSERT INTO snapshots VALUES (?, ?, ?)", [exercise, path, content])
 
-    def roster(self, exercise: str) -> list[RosterEntry] | None:
-        return self.setting(f"roster {exercise}", list[RosterEntry]) or None
+    def roster(self, exercise: str) -> list[RosterEntry]:
+        return self.setting(f"roster {exercise}", list[RosterEntry]) or []
 
     def put_roster(self, exercise: str, roster: list[RosterEntry]) -> None:
         self.put_setting(f"roster {exercise}", roster)

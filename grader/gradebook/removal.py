@@ -34,6 +34,7 @@ class Traces:
     exercise: str
     identities: list[Identity]  # under each id that they have had
     submitters: set[str]  # without a team's, whose work is its other members' too
+    shares_work: bool
 
 
 def find_traces(book: Gradebook, given: str) -> list[Traces]:
@@ -51,6 +52,10 @@ def find_traces(book: Gradebook, given: str) -> list[Traces]:
         raise UsageError(f"{given!r} could be {names}. Give an id or address that only one has.")
     known = {pair for who in people for pair in who.identifiers.items() if pair[0] != "file"}
     ids, names_known = {who.student for who in people}, {who.name for who in people}
+    for name, (everyone, merged) in classes.items():
+        for joined in (everyone[old].identity for old in merged if merged[old] in found[name]):
+            ids.add(joined.student)
+            names_known.add(joined.name)
     traces = []
     for name, (everyone, merged) in classes.items():
         kept = {
@@ -61,9 +66,11 @@ def find_traces(book: Gradebook, given: str) -> list[Traces]:
         }
         own = {s: e for s, e in everyone.items() if merged.get(s, s) in kept}
         shared = {who for s, e in everyone.items() if s not in own for who in e.submitters}
-        submitters = {who for enrolment in own.values() for who in enrolment.submitters} - shared
+        sent = {who for enrolment in own.values() for who in enrolment.submitters}
         if own:
-            traces.append(Traces(name, [e.identity for e in own.values()], submitters))
+            traces.append(
+                Traces(name, [e.identity for e in own.values()], sent - shared, bool(sent & shared))
+            )
     return traces
 
 
@@ -142,7 +149,7 @@ def _forget_mentions(book: Gradebook, trace: Traces) -> None:
     def cleaned(identity: Identity) -> Identity:
         return replace(identity, ambiguities=without(identity.ambiguities))
 
-    roster = book.roster(exercise) or []
+    roster = book.roster(exercise)
     book.put_roster(exercise, [e for e in roster if not any(map(e.describes, identities))])
     info = book.exercises(removed_too=True)[exercise]
     book.put_exercise(exercise, replace(info, remarks=without(info.remarks)))

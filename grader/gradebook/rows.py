@@ -40,17 +40,21 @@ class Attempt(Struct, kw_only=True, omit_defaults=True):
     added_at: str = ""
     files: dict[str, int] | None = None  # content by path; None if format 1 did not keep them
     work: str = ""  # digest of the files' contents, whatever their names; empty for no files
-    program: str = ""  # digest of all that grading is given
     graded_as: str = ""  # the name given to a lone file that is named for its student
     problem: str = ""
     notes: list[str] = []
     ambiguities: list[str] = []
-    lacks: list[str] = []  # modules that it imports and does not hold
+    lacks: list[str] = []  # files that it imports, and that neither it nor Python has
     received: datetime | None = None  # without a zone if the platform gives none
     serial: int = 0  # the platform's own count of uploads, where it gives no time
     download: str = ""
     folder: str = ""  # its name in the download
     replaced: bool = False  # under format 1, by a later grading
+
+    @property
+    def program(self) -> tuple[str, list[tuple[str, int]]]:
+        """All that grading is given."""
+        return self.problem, [(self.graded_as or p, n) for p, n in (self.files or {}).items()]
 
     def named(self, text: str) -> str:
         """Gives a lone file its own name back, where the text starts with the graded name."""

@@ -35,12 +35,29 @@ def match(people: Sequence[Person], identities: Sequence[Identity]) -> Matches:
     return matches
 
 
-def match_again(people: Sequence[Person], identities: Sequence[Identity]) -> dict[str, Person]:
-    """For those who are left over, by an identifier alone: one person may have used two ids."""
-    matches = Matches()
-    for keys in (_numbers, _as_written, _any_case):
-        _match_by(keys, PLATFORM_NUMBERS, people, identities, matches)
-    return matches.people
+def match_second_ids(
+    people: Sequence[Person], identities: Sequence[Identity], matches: Matches
+) -> None:
+    """Gives a row to several who each have one of its identifiers, and differ in none."""
+    rows: dict[str, list[Person]] = defaultdict(list)
+    for person in people:
+        for key in set(_any_case(person)):
+            rows[key].append(person)
+    claims: dict[int, list[Identity]] = defaultdict(list)
+    by_line = {person.row.line: person for person in people}
+    for identity in identities:
+        own = [matches.people[identity.student]] if identity.student in matches.people else []
+        found = own or [person for key in _any_case(identity) for person in rows.get(key, ())]
+        if len(lines := {person.row.line for person in found}) == 1:
+            claims[lines.pop()].append(identity)
+    for line, claimants in claims.items():
+        parties: list[Party] = [by_line[line], *claimants]
+        known = {(kind, _loosely(v)) for p in parties for kind, v in p.identifiers.items()}
+        kinds = [kind for kind, _ in known if kind != "file"]
+        for identity in claimants if len(kinds) == len(set(kinds)) else ():
+            matches.people[identity.student] = by_line[line]
+            matches.doubts.pop(identity.student, None)
+            matches.candidates.pop(identity.student, None)
 
 
 def squashed(name: str) -> str:

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.platforms.identity import Identity, Platform, fold, safe_id, unused_id
-from grader.platforms.matching import match, match_again
-from grader.platforms.people import TITLES, Person, read_people
+from grader.platforms.matching import match, match_second_ids
+from grader.platforms.people import TITLES, Person, read_people, worksheet_of
 from grader.platforms.spreadsheet import Row, read_table
 from grader.platforms.worksheet_status import WorksheetStatus
 
@@ -33,6 +33,7 @@ class RosterEntry(Struct, kw_only=True, omit_defaults=True):
     """A row of the roster, as the gradebook keeps it."""
 
     line: int
+    section: int = 0  # tells apart the rosters that the gradebook holds at once
     name: str = ""
     identifiers: dict[str, str] = {}
     group: str = ""
@@ -60,6 +61,8 @@ def read_roster(path: Path) -> list[RosterEntry]:
     """A person who is listed twice, as for two sections, counts once."""
     table = read_table(path, TITLES)
     team, group, worksheet = table.column(*_TEAMS), table.column(*_GROUPS), WorksheetStatus(table)
+    if group is None and (columns := worksheet_of(table)):
+        group = columns.grade - 1  # in any language; without teams, no work is named for that cell
     entries: dict[object, RosterEntry] = {}
     for person in read_people(table):
         key = (person.name, *person.identifiers.items()) if person.identifiers else person.row.line
@@ -84,10 +87,8 @@ def match_roster(
     """`teams` are not matched. They only tell the platform."""
     people, entries = _people(roster, identities), {entry.line: entry for entry in roster}
     matches = match(people, identities)
-    settled = matches.people.keys() | matches.doubts.keys()
-    left = [identity for identity in identities if identity.student not in settled]
-    found = match_again(list(matches.people.values()), left) | matches.people
-    roll = RosterMatch(doubts=matches.doubts)
+    match_second_ids(people, identities, matches)
+    found, roll = matches.people, RosterMatch(doubts=matches.doubts)
     for identity in identities:
         if person := found.get(identity.student):
             known = person.identifiers | identity.identifiers

@@ -62,13 +62,15 @@ def export_marks(
     marks = [mark for exercise in exercises for mark in exercise.marks]
     if file is None and not pages:
         raise UsageError("Name the gradebook that you exported: grade export DIR FILE.")
+    if out and out.suffix.lower() == ".xlsx":
+        raise UsageError(f"The copy is written as CSV, so it cannot be called {out.name}.")
     if file:
         table = read_table(file, TITLES)
         columns = assign_columns(table, exercises, column, may_add=bool(names))
         export.fillings = [fill(table, target, own, out_of) for target, own in columns.items()]
         export.platform, _ = gradebook_columns(table)
         export.is_worksheet = participant_column(table) is not None
-        export.table = out or book.folder / UPLOADS / file.name
+        export.table = out or book.folder / UPLOADS / table.upload_name
         book.access.write(export.table, table.to_bytes())
     else:
         export.without_page = [mark.identity.student for mark in marks if mark.doubt]
@@ -94,6 +96,7 @@ def _exported(mark: Mark) -> ExportedMark:
         doubt=" ".join(doubts),
         excused=mark.excused,
         handed_in=mark.handed_in,
+        missing=mark.status is Status.MISSING and not mark.marked_by_staff,
         earned=mark.status is Status.GRADED or mark.marked_by_staff,
         outdated=Flag.OUTDATED in flags,
         on_roster=bool(mark.enrolment.on_roster),

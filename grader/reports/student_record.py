@@ -21,6 +21,8 @@ def record_of(book: Gradebook, mark: Mark) -> Record:
     result = record.result
     if result.score is None and mark.score is not None:
         result.message = "The grader could not mark this, so staff have set the mark."
+    if not result.course and (course := book.course()):  # a fault, or a record of format 1
+        result.course = course.title
     result.student, result.held = mark.student, mark.held
     result.score, result.max_score = mark.score, mark.max_score
     result.notes[:0] = [Note(message=note) for note in mark.notes]

@@ -148,6 +148,22 @@ def test_two_ids_of_one_row_of_the_roster_are_one_student_and_the_roster_is_kept
     assert {row["name"]: row["score"] for row in term.rows().values()} == {"Ada": "9", "Bo": "0"}
 
 
+def test_each_section_may_come_with_its_own_download_and_roster(term):
+    sections = {"a": "id,name\na1,Ann\na2,Al\n", "b": "id,name\nb1,Bo\nb2,Bea\n"}
+    for section in "abab":
+        term.download({f"{section}1.py": RIGHT}, "--roster", term.table(sections[section]))
+    listed = [(row["name"], row["score"], row["notes"]) for row in term.rows().values()]
+    assert listed == [("Ann", "9", ""), ("Al", "0", ""), ("Bo", "9", ""), ("Bea", "0", "")]
+    term.batch("--roster", term.table("id,name\nb1,Bo\n"))
+    assert list(term.scores()) == ["a1", "a2", "b1"]
+
+
+def test_a_wrong_roster_leaves_nothing_behind(term):
+    term.batch("--roster", term.table("id\nx\ny\n"))
+    term.batch("--roster", term.table("id\ns001\ns002\ns003\n"))
+    assert term.scores() == SCORES
+
+
 def test_identical_files_are_graded_once_also_when_they_come_late(term, pool):
     code = RIGHT + "\ndef mean(values):\n    return 1 / 0\n"
     term.download({"s001.py": code, "s002.py": code, "x/w.py": code, "y/w.py": code})

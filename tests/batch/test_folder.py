@@ -91,6 +91,18 @@ def test_everything_is_private_until_the_folder_is_shared_with_a_group(term):
         os.umask(mask)
 
 
+@posix
+def test_an_export_to_another_place_changes_no_folder_there(room, monkeypatch):
+    room.root.chmod(0o755)
+    monkeypatch.chdir(room.out)
+    table = room.table("Username,T Points Grade\ns001,\ns002,\ns003,\n")
+    call("export", ".", table, "--out", "../filled.csv")
+    assert [p.stat().st_mode & 0o777 for p in (room.root, room.root / "filled.csv")] == [
+        0o755,
+        0o600,
+    ]
+
+
 def test_a_gradebook_knows_its_course_through_a_move_a_new_title_and_new_checks(term, monkeypatch):
     write_files(term.course, {"solutions/seed.txt": "one", "course.toml": 'title = "Autumn"'})
     assert "Course: Autumn" in term.batch()

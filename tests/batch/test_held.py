@@ -1,7 +1,10 @@
 """Doubt is never a zero: a mark that is not certain is held, and is not exported."""
 
+import os
+
 import pytest
 from classroom import MEDIAN, call
+from support import write_files
 from toy import RIGHT
 
 BOOSTED = RIGHT + "# xgboost\n"
@@ -96,7 +99,7 @@ def test_a_missing_student_keeps_the_platforms_mark_unless_staff_set_one(term, d
 @pytest.mark.parametrize(("settle", "cell"), [(("merge", "hw", "b"), "6"), (("excuse", "hw"), "0")])
 def test_nobody_is_zeroed_while_work_is_unplaced(term, settle, cell):
     table = canvas(a="", b="", c="")
-    term.download({"a.py": RIGHT, "hw.py": MEDIAN}, "--roster", term.table(table))
+    term.download({"a.py": RIGHT, "c.pdf": "%PDF", "hw.py": MEDIAN}, "--roster", term.table(table))
     assert list(term.export(table, expect=1)[1].values())[1:] == ["9", "", ""]
     term.decide(*settle)
     assert list(term.export(table)[1].values())[1:] == ["9", cell, "0"]
@@ -116,3 +119,21 @@ def test_an_anonymous_canvas_download_is_refused_and_zeroes_nobody(term):
     term.download({"readme.md": ""}, "--roster", table)
     assert "anonymous" in call("export", term.out, table, expect=2)
     assert not (term.out / "upload").exists()
+
+
+def test_a_library_that_is_really_absent_holds_a_mark_until_it_is_installed(room, monkeypatch):
+    code = "import no_such_library\n" + RIGHT.replace("np.sum", "no_such_library.add")
+    assert "Install no_such_library (for 1 student)" in room.download({"s001.py": code})
+    assert (room.rows()["s001"]["status"], room.result("s001")["score"]) == ("held", None)
+    site = write_files(room.root / "site-packages", {"no_such_library.py": "add = sum"})
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+    assert "1 graded now" in room.regrade()
+    assert room.scores()["s001"] == "9"
+
+
+@pytest.mark.parametrize("command", ["batch", "regrade"])
+def test_nothing_is_graded_without_the_courses_requirements(room, command):
+    before = room.files()
+    write_files(room.course, {"course.toml": 'requirements = ["no-such-library"]'})
+    assert "pip install no-such-library" in getattr(room, command)(expect=3)
+    assert room.files() == before

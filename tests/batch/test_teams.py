@@ -148,7 +148,7 @@ def test_the_export_gives_moodles_order_of_upload_and_keeps_within_its_maximum(t
     (term.out / "feedback/2.html").write_text("edited")
     said = call("export", term.out, sheet)
     assert said.index("moodle-plain.csv") < said.index("moodle-feedback.zip")
-    assert "Upload the worksheet first" in said and "download a fresh worksheet" in said
+    assert "Upload the worksheet first" in said and "a fresh worksheet" in said
     assert moodle_marks(term.out, sheet.name) == ["100", "100", "100", "0", "66.6667"]
     with zipfile.ZipFile(term.out / "upload/moodle-feedback.zip") as packed:
         assert b"Bonus" in packed.read("Zoë Exämple_2_assignsubmission_file/toy-feedback.html")

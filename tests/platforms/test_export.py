@@ -163,7 +163,7 @@ def test_other_tables(export, text, options, mark):
 def test_a_workbook_goes_back_as_csv(room, tmp_path):
     rows = [["Username", "A [Total Pts: 100 Percentage] |1"], ["a"], ["b", 5]]
     book = write_files(tmp_path, {"g.xlsx": workbook_of({"Grades": rows})}) / "g.xlsx"
-    call("export", room.out, book, *TOY)
+    call("export", room.out, book, *TOY, expect=1)
     filled = io.StringIO((room.out / "upload/g.csv").read_text("utf-8-sig"))
     assert list(csv.reader(filled))[1:] == [["a", "100"], ["b", "66.6667"]]
     assert "as CSV" in call("export", room.out, book, *TOY, "--out", book, expect=2)

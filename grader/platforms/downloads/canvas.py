@@ -6,7 +6,7 @@ from grader.platforms.downloads.canvas_repeats import restore_names
 from grader.platforms.downloads.part import Part, renamed
 from grader.submission.reading.tree import Folder, Node
 
-_FILE = r"(?:[1-9]\d*_(?P<file>.+)|(?P<entry>text|link)\.html)"
+_FILE = r"(?:(?P<upload>[1-9]\d*)_(?P<file>.+)|(?P<entry>text|link)\.html)"
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<user>[A-Za-z0-9]{{5}})_{_FILE}")
 _NAMED = re.compile(rf"(?P<name>.*?)_(?P<late>LATE_|late_)?(?P<user>[1-9]\d*)_{_FILE}")
 
@@ -28,6 +28,7 @@ def parts(nodes: list[Node]) -> list[Part]:
                     node=renamed(node, file),
                     name="" if anonymous else match["name"],
                     identifiers={} if anonymous else {"canvas": user},
+                    serial=int((match["upload"] or "0")[:18]),
                     late=bool(match["late"]),
                 )
             )

@@ -5,7 +5,10 @@ import re
 from grader.platforms.downloads.part import Part, renamed
 from grader.submission.reading.tree import Node
 
-_NAME = re.compile(r"(?P<name>.*?)_(?P<participant>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+# A team's number stands in the participant's place, and the "Default group" has none.
+_NAME = re.compile(
+    r"(?P<name>.*?)_(?:(?P<participant>\d+)_)?assignsubmission_[a-z]+(?:_(?P<file>.*))?"
+)
 _BLIND = re.compile(r"Participant|Teilnehmer\W?in|Participante|Partecipante|Deelnemer")
 
 
@@ -16,11 +19,11 @@ def parts(nodes: list[Node]) -> list[Part]:
     blind = len(names) == 1 < len(numbers)
     return [
         Part(
-            student=match["participant"],
+            student=match["participant"] or match["name"],
             source=node.name,
             node=renamed(node, match["file"]),
             name="" if blind or _BLIND.fullmatch(match["name"]) else match["name"],
-            identifiers={"moodle": match["participant"]},
+            identifiers={"moodle": match["participant"]} if match["participant"] else {},
         )
         for node, match in matches
     ]
@@ -29,7 +32,7 @@ def parts(nodes: list[Node]) -> list[Part]:
 def feedback_folder(source: str) -> str | None:
     """The folder in which Moodle looks for feedback on what it sent under this name."""
     match = _NAME.fullmatch(source)
-    if not match:
+    if not (match and match["participant"]):
         return None
     if source.endswith(("_assignsubmission_file", "_assignsubmission_file_")):
         return source

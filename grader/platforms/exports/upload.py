@@ -52,6 +52,7 @@ class ExportedMark:
     doubt: str  # why it is not
     excused: bool
     handed_in: bool
+    missing: bool  # and not marked by staff
     earned: bool  # whether checks or staff marked some work; otherwise it stands for an absence
     outdated: bool
     on_roster: bool
@@ -190,7 +191,7 @@ def _reason_to_leave(
     counted = [mark for mark in marks if not mark.excused]
     if counted and not any(mark.earned for mark in counted) and parse_number(before):
         return Remark.KEPT
-    if unplaced and any(not (mark.handed_in or mark.earned) for mark in counted):
+    if unplaced and any(mark.missing for mark in counted):
         return Remark.NOT_ZEROED
     return None
 

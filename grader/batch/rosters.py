@@ -1,0 +1,48 @@
+"""What a new roster leaves of the earlier ones."""
+
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from grader.batch.class_list import ClassList
+from grader.gradebook.rows import Submitter
+from grader.platforms.roster import RosterEntry
+
+
+def combine(
+    old: list[RosterEntry],
+    new: list[RosterEntry],
+    submitters: Collection[Submitter],
+    in_download: Collection[str],
+) -> list[RosterEntry]:
+    """The new one replaces the old, but never unplaces work from an earlier download.
+
+    An old roster that has such work and shares nobody with the new one is another section's, so it
+    stays whole.
+    """
+    if not old or old == new:
+        return new
+    enrolments = ClassList(submitters, new).enrolments.values()
+    unplaced = {s for e in enrolments if not (e.on_roster or e.doubt) for s in e.submitters}
+    unplaced.difference_update(in_download)
+    before = ClassList(submitters, old)
+    needed = [
+        before.entries[student]
+        for student, enrolment in before.enrolments.items()
+        if student in before.entries and unplaced.intersection(enrolment.submitters)
+    ]
+    listed = {key for entry in new for key in _keys(entry)}
+    renewed = {entry.line for entry in old if not listed.isdisjoint(_keys(entry))}
+    sections = {e.section for e in needed} - {e.section for e in old if e.line in renewed}
+    lines = {entry.line for entry in needed} - renewed
+    kept = [entry for entry in old if entry.section in sections or entry.line in lines]
+    last = max(entry.line for entry in new)
+    numbers = {section: n for n, section in enumerate(sorted({e.section for e in kept}), 1)}
+    return new + [
+        replace(entry, line=last + place, section=numbers[entry.section])
+        for place, entry in enumerate(kept, 1)
+    ]
+
+
+def _keys(entry: RosterEntry) -> list[tuple[str, str]]:
+    return list(entry.identifiers.items()) or [("name", entry.name)]
