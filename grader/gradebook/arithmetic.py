@@ -33,6 +33,7 @@ class Mark(Struct, kw_only=True):
     days_late: int = 0
     untimed: bool = False  # there is a deadline, and work, but no time to hold against it
     overridden: bool = False  # the total, not a task
+    above_maximum: bool = False  # that total, since the maximum fell
     marked_by_staff: bool = False  # they set the total, a task or a written answer
     outdated: bool = False  # graded with other checks, and the files were not kept
     unmarked: list[str] = []  # written questions
@@ -205,6 +206,10 @@ class _Total:
             self.mark.overridden, self.mark.held, self.mark.unmarked = True, "", []
             title = f"Total set to {format_points(decision.points)}"
             self._add(decision, title, exact(decision.points) - self.score)
+            self.mark.above_maximum = exact(decision.points) > self.maximum
+            if decision.out_of and exact(decision.out_of) != self.maximum:
+                then = format_points(decision.out_of)
+                self.mark.concerns.append(f"“{title}” was entered when the maximum was {then}.")
 
     def _received(self, due: datetime | None) -> datetime | None:
         """When these contents first arrived: sending the same file again costs nothing."""

@@ -96,6 +96,8 @@ class DecisionEditor:
                 return decision
             case "override" if not decision.comment:
                 raise UsageError("An override needs a reason, which the student will read.")
+            case "override" if not decision.item:
+                decision = replace(decision, out_of=self._worth(decision))
             case "weight" if not self.tasks.get(decision.item):
                 raise UsageError(f"{decision.item} has no points to scale.")
         return replace(decision, points=float(_number(value, self._worth(decision))))

@@ -188,6 +188,7 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     newest: int = 0  # the id of the newest attempt that there was to choose from
     into: str = ""  # the student whom a merge keeps
     work: str = ""  # what the student had handed in when this was decided
+    out_of: float = 0  # the maximum when a total was overridden
     flags: tuple[str, ...] = ()  # what was dismissed, in the words that staff saw
     sheet: str = ""  # the spreadsheet that this came from
 

@@ -166,7 +166,7 @@ def _as_typed(decision: Decision) -> Decision:
     """Without what the gradebook added to it."""
     if decision.cleared:
         decision = replace(decision, comment="")
-    return replace(decision, work="", sheet="", flags=(), attempt=0, newest=0)
+    return replace(decision, work="", sheet="", flags=(), attempt=0, newest=0, out_of=0)
 
 
 def _columns(table: Table) -> dict[str, int | None]:

@@ -88,6 +88,8 @@ def export_marks(
 def _exported(mark: Mark) -> ExportedMark:
     flags = flags_of(mark)
     doubts = [wording(f, flags[f]) for f in (Flag.FAULT, Flag.HELD, Flag.UNMARKED) if f in flags]
+    if mark.above_maximum and not mark.excused:
+        doubts.append("The overridden total is now above the maximum. Enter it again.")
     return ExportedMark(
         identity=mark.identity,
         score=None if doubts else mark.score,

@@ -64,6 +64,19 @@ def test_of_two_decisions_on_a_task_the_later_holds_and_a_weight_scales_it(term)
     assert "above the maximum, 12" in term.decide("override", "s002", 13, "--reason", "r", expect=2)
 
 
+def test_an_overridden_total_is_questioned_when_the_maximum_changes(term):
+    table = "Username,T Points Grade\ns002,\ns003,\n"
+    for student, points in (("s002", 8), ("s003", 5)):
+        term.decide("override", student, points, "--reason", "Appeal")
+    term.decide("drop", "mean")
+    assert "was entered when the maximum was 9" in term.rows()["s003"]["notes"]
+    assert term.export(table, expect=1)[1] == {"s002": "", "s003": "5"}
+    for student in ("s002", "s003"):
+        term.decide("override", student, 5, "--reason", "Appeal")
+    assert term.export(table)[1] == {"s002": "5", "s003": "5"}
+    assert term.rows()["s003"]["notes"] == ""
+
+
 def test_an_excuse_leaves_the_exercise_out_of_the_total_and_the_export(term):
     add_exercise(term, "second")
     term.decide("excuse", "s002", "--exercise", "toy", "--reason", "Ill")
