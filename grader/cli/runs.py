@@ -11,7 +11,7 @@ import click
 
 from grader.batch.options import Options, no_progress
 from grader.batch.run import BatchSummary
-from grader.gradebook.flags import Flag, flags_of, libraries_to_install
+from grader.gradebook.flags import ZEROS_WAIT, Flag, flags_of, libraries_to_install, zeros_wait
 from grader.reports.plain import printable
 from grader.result import Status, format_points
 
@@ -96,6 +96,8 @@ def _summary(outcome: BatchSummary) -> Iterator[str]:
     behind = "The gradebook has a later attempt than this download (see `grade attempts`)"
     yield from _listed(behind, outcome.behind, "not listed")
     yield from _listed("No longer reported", outcome.dropped, "in `grade history`")
+    if zeros_wait(marks):
+        yield f"  {ZEROS_WAIT}"
     if libraries := libraries_to_install(marks):
         needs = ", ".join(f"{name} (for {_students(count)})" for name, count in libraries)
         yield f"  Install {needs}, then run `grade regrade`."

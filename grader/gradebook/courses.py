@@ -18,20 +18,20 @@ from grader.locations import BUNDLED
 
 def claim(book: Gradebook, course: Course, change: bool) -> None:
     """Notes the course as the gradebook's. Another course is refused, unless told to `change`."""
-    known, given = book.course(), _describe(course, book.folder)
+    known, given = _known(book), _describe(course, book.folder)
     if known and book.exercises() and not (change or _is_same(known, given)):
         raise UsageError(
             f"{book.folder} belongs to {_named(known)}, but this run has {_named(given)}. "
             "Nothing was graded. Name the right one with --course, or choose another --out. "
             "If the seed was replaced, or this course is to take over, add --change-course."
         )
-    if given != known:
+    if given != book.course():
         book.put_setting("course", given)
 
 
 def find_course(book: Gradebook) -> Course:
     """The gradebook's course: around the working folder, where it was last, or around the book."""
-    known, folder = book.course(), book.folder.resolve()
+    known, folder = _known(book), book.folder.resolve()
     if known is None:
         raise UsageError(f"{book.folder} holds no marks yet. Run `grade batch` first.")
     last = [folder / known.relative_folder, Path(known.folder)] if known.folder else []
@@ -41,6 +41,15 @@ def find_course(book: Gradebook) -> Course:
             if course.names() and _is_same(known, _describe(course, folder)):
                 return course
     raise UsageError(f"Cannot find {_named(known)}. Name its folder with --course.")
+
+
+def _known(book: Gradebook) -> CourseInfo | None:
+    known = book.course()
+    if known and known.bundled is None:
+        titles = {exercise.name: exercise.title for exercise in Course(BUNDLED).exercises()}
+        if any(titles.get(name) != info.title for name, info in book.exercises().items()):
+            known.bundled = False
+    return known
 
 
 def _describe(course: Course, out: Path) -> CourseInfo:
@@ -63,8 +72,8 @@ def storable(path: str) -> str:
 
 
 def _is_same(known: CourseInfo, given: CourseInfo) -> bool:
-    if known.bundled is None:  # format 1, of a course without settings: `grade init` made none such
-        return not given.seed or given.title == known.title
+    if known.bundled is None:  # format 1, of the bundled course or a plain copy of it
+        return not given.seed
     if known.bundled or given.bundled:
         return known.bundled == given.bundled
     if not known.folder:  # format 1 kept no seed

@@ -1,7 +1,7 @@
 """Whom a person should look at, and why."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum
 
 from grader.gradebook.arithmetic import NOT_GRADED_YET, Mark
@@ -9,6 +9,10 @@ from grader.result import Status, format_points
 
 LOW_SHARE = 0.5
 ALIKE = "alike"  # as a flag's name. The reports raise it, since it concerns several students.
+ZEROS_WAIT = (
+    "Some work is not placed on the roster, so missing students will not be exported as 0. "
+    "Give it to its student with `grade decide merge`, or `excuse` it if it is nobody's."
+)
 
 
 class Flag(StrEnum):
@@ -103,6 +107,13 @@ def lacks_teammates(mark: Mark) -> bool:
     """Whether this is a team's work, and others may be owed its mark."""
     dismissed = wording(Flag.CONFIRM, _unknown_team(mark)) in mark.dismissed
     return bool(mark.enrolment.unknown_team) and not dismissed
+
+
+def zeros_wait(marks: Collection[Mark]) -> bool:
+    """Whether some students are missing while there is work that may be theirs."""
+    counted = [mark for mark in marks if not mark.excused]
+    unplaced = any(m.enrolment.on_roster is False or lacks_teammates(m) for m in counted)
+    return unplaced and any(m.status is Status.MISSING and not m.marked_by_staff for m in counted)
 
 
 def libraries_to_install(marks: Iterable[Mark]) -> list[tuple[str, int]]:

@@ -81,6 +81,9 @@ def _everyone(book: Gradebook, exercise: str) -> tuple[dict[str, Enrolment], dic
         if student not in placed:
             everyone.setdefault(student, Enrolment(identity=submitter.identity))
             everyone[student].submitters.append(student)
+    for student in book.latest_gradings(exercise):  # dropped from the roster, or under format 1
+        if isinstance(student, str):
+            everyone.setdefault(student, Enrolment(identity=Identity(student=student)))
     return everyone, Standings(book, exercise).merged
 
 
@@ -120,11 +123,9 @@ def _history_unlocked(book: Gradebook) -> Iterator[None]:
 def _delete_rows(book: Gradebook, trace: Traces) -> None:
     run, exercise = book.database.execute, trace.exercise
     ids = {identity.student for identity in trace.identities}
-    enrolled = book.enrolments(exercise)
-    for entered in reversed(book.decisions(exercise)):
-        moved = re.fullmatch(r"grade batch \((.+) is now (.+)\)", entered.by)
-        if moved and moved[2] in ids and moved[1] not in enrolled:
-            ids.add(moved[1])
+    others = book.enrolments(exercise).keys() | book.submitters(exercise).keys()
+    for who in trace.identities:  # while they were missing, one of these was their id
+        ids |= {who.name, *who.identifiers.values()} - others - {""}
     where = "WHERE exercise = ?1 AND student = ?2"
     for student in ids:
         book.drop_enrolment(exercise, student)

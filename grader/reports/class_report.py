@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from grader.gradebook.arithmetic import Mark
 from grader.gradebook.book import Gradebook
-from grader.gradebook.flags import Flag, flags_of, libraries_to_install
+from grader.gradebook.flags import ZEROS_WAIT, Flag, flags_of, libraries_to_install, zeros_wait
 from grader.gradebook.history import describe, history
 from grader.gradebook.rows import ExerciseInfo
 from grader.gradebook.standings import in_force
@@ -66,6 +66,7 @@ def render_report(book: Gradebook, name: str, marks: list[Mark], alike: AlikeCod
         course=book.course(),
         name=name,
         names={mark.student: mark.identity.name for mark in marks},
+        zeros_wait=ZEROS_WAIT if zeros_wait(marks) else "",
         libraries=libraries_to_install(marks),
         info=info,
         figures=figures,

@@ -99,7 +99,8 @@ def test_a_missing_student_keeps_the_platforms_mark_unless_staff_set_one(term, d
 @pytest.mark.parametrize(("settle", "cell"), [(("merge", "hw", "b"), "6"), (("excuse", "hw"), "0")])
 def test_nobody_is_zeroed_while_work_is_unplaced(term, settle, cell):
     table = canvas(a="", b="", c="")
-    term.download({"a.py": RIGHT, "c.pdf": "%PDF", "hw.py": MEDIAN}, "--roster", term.table(table))
+    files = {"a.py": RIGHT, "c.pdf": "%PDF", "hw.py": MEDIAN}
+    assert "will not be exported as 0" in term.download(files, "--roster", term.table(table))
     assert list(term.export(table, expect=1)[1].values())[1:] == ["9", "", ""]
     term.decide(*settle)
     assert list(term.export(table)[1].values())[1:] == ["9", cell, "0"]

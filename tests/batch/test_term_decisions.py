@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from classroom import CLASS, CUBES, MEDIAN, SCORES, call
+from classroom import CLASS, CUBES, MEDIAN, SCORES, Classroom, call
 from toy import RIGHT
 
 from grader.gradebook import Gradebook
@@ -202,3 +202,15 @@ def test_an_extra_column_is_passed_over_unless_it_may_name_a_task(term, title, c
     sheet = term.table(f"decision,student,{title},value,reason\noverride,s002,{cell},1,r\n")
     assert title in term.decide("import", sheet, expect=0 if harmless else 2)
     assert term.scores()["s002"] == ("1" if harmless else "6")
+
+
+def test_erasing_reaches_a_former_id_and_a_student_who_is_no_longer_reported(pool, tmp_path):
+    room = Classroom(tmp_path / "other", {"41-88 - Ann Ash - Oct 24, 2026 905 AM/toy.py": RIGHT})
+    room.batch("--roster", room.table("id,name\nn701,Ann Ash\nn702,Bo Bell\nn703,Cy Cox\n"))
+    room.decide("comment", "n702", "Private matter")
+    late = {"42-88 - Bo Bell - Oct 27, 2026 905 AM/toy.py": MEDIAN}
+    room.download(late, "--roster", room.table("id,name\nn701,Ann Ash\nn702,Bo Bell\n"))
+    for student in ("42", "n703"):
+        call("erase", room.out, student, "--yes")
+    stored = (room.out / "gradebook.sqlite").read_bytes()
+    assert [w for w in (b"n701", b"n702", b"n703", b"Bell", b"Private") if w in stored] == [b"n701"]

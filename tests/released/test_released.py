@@ -4,7 +4,9 @@ import csv
 import io
 import json
 import shutil
+import sqlite3
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -129,3 +131,9 @@ def test_an_old_gradebook_keeps_its_marks_and_gains_files_from_its_download(stor
 def test_an_old_gradebook_refuses_the_bundled_course(stored):
     arguments = ["exercise3", stored / "download", "--out", stored / "marks"]
     assert "belongs to the course “Frozen course”" in call("batch", *arguments, expect=2)
+
+
+def test_so_does_one_whose_course_had_no_settings(stored):
+    with closing(sqlite3.connect(stored / "marks/gradebook.sqlite")) as database, database:
+        database.execute("DELETE FROM snapshots WHERE path = 'course.toml'")
+    assert "Cannot find the course" in call("regrade", stored / "marks", expect=2)
