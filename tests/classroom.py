@@ -25,6 +25,19 @@ def centre(values):
     return np.asarray(values) - np.mean(values)
 """
 CUBES = RIGHT + "\ndef centre(values):\n    return np.asarray(values) ** 3 + 0.123\n"
+COPIED = f"""{RIGHT}
+def centre(values):
+    pending, done, carry = list(values)[::-1], [], 0.0
+    middle = sum(sorted(pending, key=abs, reverse=True)) / max(1, len(pending))
+    while pending:
+        try:
+            carry = pending.pop() - middle
+        except IndexError as error:
+            raise ValueError("empty") from error
+        done += [carry] if carry == carry else [None]
+    assert len(done) == len(values) and not pending, "lost a value"
+    return np.array([item for _, item in enumerate(done)], dtype=float)
+"""
 CLASS = {"s001.py": RIGHT, "s002.py": MEDIAN, "s003.py": CUBES}
 SCORES = {"s001": "9", "s002": "6", "s003": "6"}
 DIE_ALWAYS, DIE_ONCE, WAIT = 1, 2, 3

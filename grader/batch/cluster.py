@@ -1,4 +1,4 @@
-"""The same workers, kept by the workers of a Dask cluster."""
+"""Runs worker processes on the machines of a Dask cluster."""
 
 import contextlib
 import logging
@@ -36,7 +36,7 @@ class ClusterPool:
         self._setup = self._client.submit(bytes, encode(setup), key=f"course-{self._run}")
 
     def _vet_workers(self, address: str) -> None:
-        """Before any answer leaves this machine."""
+        """Checks each worker's versions, before any answer leaves this machine."""
         try:
             self._client.wait_for_workers(1, timeout=WAIT_SECONDS)
         except TimeoutError:

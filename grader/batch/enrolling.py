@@ -41,7 +41,7 @@ def enrol(book: Gradebook, exercise: str, class_list: ClassList, prune: bool) ->
 
 
 def _keep_listing(old: Enrolment, new: Enrolment) -> None:
-    """Format 1 kept what the roster said of each student, but not the roster."""
+    """Keeps what the roster said of a student, where format 1 did not keep the roster."""
     identifiers = old.identity.identifiers | new.identity.identifiers
     name = old.identity.name or new.identity.name
     new.identity = replace(new.identity, name=name, identifiers=identifiers)
@@ -49,7 +49,7 @@ def _keep_listing(old: Enrolment, new: Enrolment) -> None:
 
 
 def _successors(before: dict[str, Enrolment], now: dict[str, Enrolment]) -> dict[str, list[str]]:
-    """Handing in can give a student a new id, and a roster can turn a team into its members."""
+    """Maps old ids to new: handing in can change one, and a team becomes its members."""
     holders: dict[object, list[str]] = defaultdict(list)
     for student, enrolment in now.items():
         identity = enrolment.identity
@@ -72,7 +72,7 @@ def _successors(before: dict[str, Enrolment], now: dict[str, Enrolment]) -> dict
 
 
 def _carry_decisions(book: Gradebook, exercise: str, successors: dict[str, list[str]]) -> None:
-    """Any decision that the new id has of its own stays."""
+    """Moves decisions to the new ids. A decision that a new id has of its own stays."""
     decisions = in_force(book, exercise)
     moving = [d for d in decisions.values() if {d.student, d.into} & successors.keys()]
     staying = decisions.keys() - {decision.subject for decision in moving}

@@ -65,7 +65,8 @@ class Intake:
         late = entry.identity.late
         if work and (listed.received or late is not None):
             self._book.add_receipt(self._name, student, work, Receipt(listed.received, bool(late)))
-        key = digest(digests, submission.problem, listed.label, listed.serial, listed.commits())
+        version = listed.label, listed.serial, listed.commits()
+        key = digest(digests, submission.problem, version)[:16]
         if (student, key) in self._keys:
             return self._keys[student, key]
         attempt = Attempt(
@@ -106,7 +107,7 @@ class Intake:
 
 
 def _updated(before: Identity, now: Identity, has_roster: bool) -> Identity:
-    """A file added by hand says less than a platform, and format 1 kept the roster's name."""
+    """Joins what two downloads say. A platform's outranks a file that was added by hand."""
     sent = before if now.platform is Platform.PLAIN is not before.platform else now
     name = (now.name or before.name) if has_roster else (before.name or now.name)
     return replace(sent, name=name, identifiers=before.identifiers | now.identifiers)

@@ -108,7 +108,7 @@ class Plan:
                     yield attempt
 
     def submission(self, key: str) -> Submission:
-        """It names no student, since every copy will share the outcome."""
+        """The files to grade. No student is named, since every copy will share the outcome."""
         _, attempt = self._due[key][0]
         if attempt is None:
             return Submission(student="")
@@ -163,7 +163,7 @@ class Plan:
         return moves
 
     def behind(self) -> list[str]:
-        """Students of whom this run's download holds only an attempt that has been followed."""
+        """The students who have a later attempt than the one in this run's download."""
         sent, found = set(self._latest.values()), []
         for student, standing in self.marks.standings.students.items():
             own = [attempt for attempt in standing.attempts if attempt.id in sent]

@@ -1,4 +1,4 @@
-"""Worker processes on this machine. One that dies costs a second try, and never the run."""
+"""Worker processes on this machine. If one dies, it is replaced and its job tried again."""
 
 import contextlib
 import os
@@ -30,7 +30,7 @@ class Pool(Protocol):
 
 
 def usable_cpus() -> int:
-    """Those that `taskset`, a batch system or a container's quota leave to this process."""
+    """Counts the CPUs that `taskset`, a batch system or a container's quota allows."""
     cpus = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     with contextlib.suppress(OSError, ValueError), open("/sys/fs/cgroup/cpu.max") as limit:
         quota, period = map(int, limit.read().split())
@@ -39,7 +39,7 @@ def usable_cpus() -> int:
 
 
 class WorkerProcess:
-    """Grades one job at a time. It ends when its input closes, as that does however we end."""
+    """Grades one job at a time. It ends when its input closes, so it never outlives the run."""
 
     def __init__(self, setup: bytes) -> None:
         self._setup = setup
@@ -86,7 +86,7 @@ class WorkerProcess:
         return JobReply(death=f"The grading process died twice on this submission ({how}).")
 
     def dismiss(self) -> None:
-        """Without waiting, so that many can wind up at once."""
+        """Tells the worker to end. It does not wait, so that many can end at once."""
         with self._lock:
             self._dismissed = True
             self._close_input()

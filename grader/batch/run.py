@@ -61,7 +61,7 @@ def _run(
     private: list[Path],
     add_download: Callable[[Plan], None],
 ) -> list[BatchSummary]:
-    """Staff may enter decisions between any two turns."""
+    """Grades what is due and writes the reports. Staff may decide between any two turns."""
     for exercise in exercises:
         require_installed(exercise)
     grader = grader_identity()

@@ -91,7 +91,7 @@ class _Pipe(io.FileIO):
 
 
 def _open_closed_streams() -> None:
-    """Otherwise the next file that is opened, even the gradebook, would take a stream's place."""
+    """Points closed streams at nothing, or the next file opened would take their place."""
     for number, name in enumerate(("stdin", "stdout", "stderr")):
         if getattr(sys, name) is None:
             os.dup2(os.open(os.devnull, os.O_RDWR), number)

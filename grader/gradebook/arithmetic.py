@@ -17,7 +17,7 @@ MAY_HAVE_WORK = "Some work that staff have yet to place may be this student's."
 
 
 class Mark(Struct, kw_only=True):
-    """It is worked out on reading. `score` is None if it is held or excused, or after a fault."""
+    """A student's final mark. `score` is None if it is held or excused, or after a fault."""
 
     enrolment: Enrolment
     grading: Grading
@@ -100,7 +100,7 @@ class _Total:
         return {decision.item: decision for decision in self.decisions if decision.kind == kind}
 
     def settle_hold(self) -> None:
-        """Accepting a mark says nothing about work that is handed in afterwards."""
+        """Lifts the hold if staff accepted the mark for this very work."""
         mark, accepted = self.mark, self.of_kind("accept").get("")
         mark.held = mark.held or self.summary.held
         if (
@@ -189,7 +189,7 @@ class _Total:
             )
 
     def add_bonuses(self) -> None:
-        """They may pass the maximum. One for the class goes to those who handed work in."""
+        """Bonuses may pass the maximum. One for the class goes to those who handed work in."""
         for decision in self.decisions:
             earned = decision.student or self.summary.status is not Status.MISSING
             if decision.kind == "bonus" and earned:

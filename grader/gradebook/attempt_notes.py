@@ -10,7 +10,7 @@ from grader.result import format_points
 
 
 def same_files(one: Attempt, other: Attempt) -> bool:
-    """Whatever their names. Reports are kept empty, so adding one changes nothing."""
+    """Whether two attempts have the same contents. Names and reports do not count."""
     ours, theirs = (sorted(n for n in (a.files or {}).values() if n != EMPTY) for a in (one, other))
     return one.work == other.work or ours == theirs != []
 

@@ -52,7 +52,7 @@ def _zone(name: str) -> ZoneInfo:
 
 
 def instant(time: datetime) -> datetime:
-    """Python compares two times of one zone by their clock faces, even across a clock change."""
+    """The time in UTC. Within one zone Python would compare clock faces, ignoring changes."""
     return time.astimezone(UTC)
 
 

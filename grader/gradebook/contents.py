@@ -21,7 +21,7 @@ class Contents:
     def add(self, content: bytes, base: bytes = b"") -> int:
         if not content:
             return EMPTY
-        digest, base = content_digest(content), base[-_WINDOW:]
+        digest, base = content_digest(content)[:16], base[-_WINDOW:]
         if found := self._run("SELECT id FROM contents WHERE digest = ?", [digest]).fetchone():
             return int(found[0])
         if content == base:

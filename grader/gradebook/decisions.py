@@ -210,7 +210,7 @@ class DecisionEditor:
         return replace(decision, into=kept)
 
     def _with_flags(self, decision: Decision) -> Decision:
-        """Without an item, every flag that the student has now."""
+        """Notes the flags that are dismissed: the named one, or all that the student has now."""
         if decision.item == ALIKE:
             return replace(decision, flags=(ALIKE,))
         mark = self._marks.of(self._standings.students[decision.student])

@@ -36,7 +36,7 @@ LASTING = (Flag.FAULT, Flag.HELD, Flag.UNMARKED)
 
 
 def flags_of(mark: Mark) -> dict[Flag, str]:
-    """Those that are not dismissed, each with its particulars, which may be none."""
+    """The flags that are not dismissed, each with its particulars, which may be none."""
     found: dict[Flag, list[str]] = {}
     for flag, detail in raised(mark):
         if wording(flag, detail) not in mark.dismissed:
@@ -49,7 +49,7 @@ def wording(flag: Flag, detail: str) -> str:
 
 
 def raised(mark: Mark) -> Iterator[tuple[Flag, str]]:
-    """An overridden total or an excuse shows that the work has had attention."""
+    """Every flag and its particulars. An excuse or an overridden total settles most."""
     if mark.excused:
         return
     enrolment, summary = mark.enrolment, mark.grading.summary

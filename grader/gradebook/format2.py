@@ -113,7 +113,7 @@ def _enrol(
 def _add_attempts(
     database: sqlite3.Connection, exercise: str, student: str, counting: int, folder: str
 ) -> bool:
-    """One without files for each work that was graded, so that a download of it is not new."""
+    """Adds an attempt without files for each work, so that its download is not new later."""
     works: dict[str, tuple[str, list[int]]] = {}
     query = "SELECT id, graded_at, summary FROM gradings WHERE exercise = ? AND student = ?"
     for number, time, text in database.execute(f"{query} ORDER BY id", [exercise, student]):

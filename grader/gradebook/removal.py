@@ -18,7 +18,7 @@ from grader.platforms.identity import Identity, fold
 
 
 def remove_exercise(book: Gradebook, exercise: str) -> None:
-    """Its attempts and decisions stay, and count again for whoever is in a later download."""
+    """Hides an exercise. Its attempts and decisions count again if it is graded later."""
     book.put_exercise(exercise, replace(book.exercises()[exercise], removed=True))
     book.put_roster(exercise, [])
     for submitter in book.submitters(exercise).values():
@@ -38,7 +38,7 @@ class Traces:
 
 
 def find_traces(book: Gradebook, given: str) -> list[Traces]:
-    """In every exercise, also where the student was pruned or has another id."""
+    """Finds a student in every exercise, also where they were pruned or have another id."""
     classes = {name: _everyone(book, name) for name in book.exercises(removed_too=True)}
     found = {
         name: StudentLookup(name, (e.identity for e in everyone.values()), merged).candidates(given)
@@ -81,9 +81,9 @@ def _everyone(book: Gradebook, exercise: str) -> tuple[dict[str, Enrolment], dic
         if student not in placed:
             everyone.setdefault(student, Enrolment(identity=submitter.identity))
             everyone[student].submitters.append(student)
-    for student in book.latest_gradings(exercise):  # dropped from the roster, or under format 1
-        if isinstance(student, str):
-            everyone.setdefault(student, Enrolment(identity=Identity(student=student)))
+    for graded in book.latest_gradings(exercise):  # dropped from the roster, or under format 1
+        if isinstance(graded, str):
+            everyone.setdefault(graded, Enrolment(identity=Identity(student=graded)))
     return everyone, Standings(book, exercise).merged
 
 
@@ -139,7 +139,7 @@ def _delete_rows(book: Gradebook, trace: Traces) -> None:
 
 
 def _forget_mentions(book: Gradebook, trace: Traces) -> None:
-    """The roster names them, and so may remarks on the download and on other students."""
+    """Removes the student from the roster, and from remarks on others and on the download."""
     exercise, identities = trace.exercise, trace.identities
     words = {w for who in identities for w in (who.student, who.name, *who.identifiers.values())}
     mention = re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, words - {''}))})(?![^\W_])")

@@ -80,7 +80,7 @@ MIGRATIONS: list[Migration] = [format2.migrate]
 
 
 def create(path: Path, access: Access) -> None:
-    """The file appears whole, so an empty one is always a damaged one."""
+    """Creates a gradebook in one step, so that an empty file is always a damaged one."""
     for log in ("-wal", "-shm"):  # of a gradebook that was deleted
         path.with_name(path.name + log).unlink(missing_ok=True)
     try:
@@ -114,7 +114,7 @@ def _version(database: sqlite3.Connection) -> int:
 
 
 def _migrate(database: sqlite3.Connection, keep_copy: Callable[[int], None]) -> None:
-    """All the steps or none. The write lock comes first, so the copy is of what is migrated."""
+    """Runs every step or none. It locks first, so that the copy is of what it migrates."""
     with database:
         database.execute("BEGIN IMMEDIATE")
         version = _version(database)  # another command may have migrated it meanwhile
@@ -126,7 +126,7 @@ def _migrate(database: sqlite3.Connection, keep_copy: Callable[[int], None]) -> 
 
 
 def _copy(path: Path, version: int, access: Access) -> None:
-    """Through SQLite, because the latest outcomes may still be in its log."""
+    """Copies the gradebook through SQLite, since the latest outcomes may be in its log."""
     with (
         access.replacing(path.with_suffix(f".format{version}.sqlite")) as draft,
         closing(sqlite3.connect(path)) as source,

@@ -163,7 +163,7 @@ class _Sheet:
 
 
 def _as_typed(decision: Decision) -> Decision:
-    """Without what the gradebook added to it."""
+    """The decision as its row gave it, without what the gradebook added."""
     if decision.cleared:
         decision = replace(decision, comment="")
     return replace(decision, work="", sheet="", flags=(), attempt=0, newest=0, out_of=0)

@@ -88,7 +88,7 @@ class Standings:
         return min(times, key=_seconds, default=None)
 
     def _in_order(self, attempts: list[Attempt]) -> list[Attempt]:
-        """By time, else by serial. One with neither follows all that were added before it."""
+        """Sorts by time, else by serial. One with neither follows all that were added before."""
         if len(attempts) < 2:
             return attempts
         places: dict[int, tuple[float, int, int]] = {}

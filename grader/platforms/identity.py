@@ -38,7 +38,7 @@ class Identity(Struct, frozen=True, kw_only=True):
 
 
 def fold(text: str) -> str:
-    """Equal for names that some file system, or some person, takes to be the same."""
+    """Makes names equal that differ only in letter case or in how accents are encoded."""
     return unicodedata.normalize("NFC", text).casefold()
 
 

@@ -66,7 +66,7 @@ def squashed(name: str) -> str:
 
 
 def names_a_team(identity: Identity, name: str) -> bool:
-    """Canvas puts a team's name, and one member's number, on a team's files."""
+    """Whether a Canvas file bears another name than its student's, as a team's does."""
     written, words = squashed(identity.name), _words(name, _unaccented)
     if identity.platform is not Platform.CANVAS or not (written and words):
         return False
@@ -200,7 +200,7 @@ def _unaccented_name(party: Party) -> Iterable[str]:
 
 
 def _outer_names(party: Party) -> Iterable[str]:
-    """Without middle names. Too weak for a match, but enough to hold back a zero."""
+    """The name without middle names. It is too weak for a match, but raises a doubt."""
     family, _, given = party.name.partition(",")
     words = _words(f"{given} {family}", _unaccented)
     return [words[0] + words[-1], words[-1] + words[0]] if len(words) > 1 else words

@@ -84,7 +84,7 @@ def read_roster(path: Path) -> list[RosterEntry]:
 def match_roster(
     roster: Sequence[RosterEntry], identities: Sequence[Identity], teams: Sequence[Identity] = ()
 ) -> RosterMatch:
-    """`teams` are not matched. They only tell the platform."""
+    """Places each identity on the roster. `teams` only tell which platform this is."""
     people, entries = _people(roster, identities), {entry.line: entry for entry in roster}
     matches = match(people, identities)
     match_second_ids(people, identities, matches)

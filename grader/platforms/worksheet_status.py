@@ -15,7 +15,7 @@ _TIME = re.compile(r"(?P<date>.+?),? (?P<hour>\d\d?):(?P<minute>\d\d)(?:\s?(?P<h
 
 
 class WorksheetStatus:
-    """Any other table gives no drafts and no times."""
+    """Reads drafts and times of submission. A table that is no worksheet gives none."""
 
     def __init__(self, table: Table) -> None:
         self._is_one = participant_column(table) is not None

@@ -77,7 +77,7 @@ class AlikePages:
         self._authors: dict[str, _Author] = {}
 
     def write(self, marks: list[Mark], folder: str) -> AlikeCode:
-        """Few decisions touch the groups, so they are kept in a file of their own."""
+        """Finds the groups. They are kept in a file, since few decisions change them."""
         with ExitStack() as stack:
             self._add(self._book, [mark for mark in marks if ALIKE not in mark.dismissed], "")
             remarks = self._add_earlier_terms(stack)

@@ -23,7 +23,7 @@ from grader.result import Status, format_points
 
 
 class ClassStatistics(NamedTuple):
-    """`marked` are those whose score says something about their work."""
+    """A class's figures. `marked` leaves out missing, unreadable and lacking marks."""
 
     marked: list[Mark]
     statuses: Counter[str]

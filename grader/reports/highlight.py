@@ -1,4 +1,4 @@
-"""Python as highlighted HTML, a line at a time, so that a class shares the work."""
+"""Python as highlighted HTML. Lines are cached, since a class repeats many of them."""
 
 from collections.abc import Iterator
 from functools import cache, lru_cache

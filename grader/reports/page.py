@@ -62,5 +62,5 @@ def _python(source: str) -> Markup:
 
 
 def _encodable(html: str) -> str:
-    """A file's name can hold bytes that are not text."""
+    """Replaces what cannot be encoded, since a file's name may hold bytes that are not text."""
     return html.encode(errors="replace").decode()

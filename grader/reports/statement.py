@@ -28,7 +28,7 @@ class RenderedStatement:
 
 @lru_cache(maxsize=32)
 def rendered_statement(exercise: Exercise) -> RenderedStatement:
-    """Empty if the statement cannot be read, since feedback is still worth having without it."""
+    """The statement as HTML. It is empty if unreadable, so that feedback is still written."""
     statement = RenderedStatement(Markup(), dict.fromkeys(exercise.tasks, Markup()))
     with suppress(CourseError):
         found = sections(exercise)

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 def record_of(book: Gradebook, mark: Mark) -> Record:
-    """With the student's id and file name, the notes on their attempt, and their final mark."""
+    """The Record with the student's id and file name, their notes and their final mark."""
     record = book.records.record(mark.grading.record)
     if mark.attempt and mark.attempt.graded_as:
         record.result = _renamed(record.result, mark.attempt.named)

@@ -12,7 +12,7 @@ from grader.result import format_points
 
 
 class _OptionalCache(jinja2.FileSystemBytecodeCache):
-    """Compiling costs more than rendering, but a cache that fails must cost nothing else."""
+    """Caches compiled templates, and carries on without the cache if it fails."""
 
     def load_bytecode(self, bucket: Bucket) -> None:
         try:

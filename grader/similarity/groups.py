@@ -24,7 +24,7 @@ class AlikeGroup(Struct, kw_only=True):
 
 
 def find_groups(works: Mapping[str, Work], exercise: Exercise) -> list[AlikeGroup]:
-    """Largest first. Those who are like the reference form one group."""
+    """Finds the groups, the largest first. Those who are like the reference form one."""
     holders: dict[str, list[str]] = defaultdict(list)
     for name in sorted(works):
         for answer in set(works[name].answers):

@@ -27,7 +27,7 @@ class OwnCode:
         self._defines = re.compile(rf"(def|class)\s+({'|'.join(map(re.escape, exercise.tasks))})\b")
 
     def of(self, files: dict[str, bytes], record: Record) -> Code:
-        """Without what was handed out, and without copies of the stub that hold no work."""
+        """The student's code by file, without what was handed out or is only a stub."""
         if not record.cells:
             return {}
         code = {record.result.file: record.cells}

@@ -41,7 +41,7 @@ def cells_of(path: Path) -> list[Cell]:
 
 
 def find_alike(fingerprints: Mapping[str, Fingerprint], exercise: Exercise) -> list[Pair]:
-    """Most alike first."""
+    """Finds the alike pairs, the most alike first."""
     handed_out = passages(cells_of(exercise.stub) + cells_of(exercise.notebook))
     stub = frozenset(chain.from_iterable(map(grams, handed_out)))
     reference = hashes_of(fingerprint(cells_of(exercise.reference))) - stub
@@ -95,7 +95,7 @@ def _like_reference(
 
 
 def _agree(one: Hashes, other: Hashes) -> bool:
-    """Either may be padded, but a fragment does not make a whole."""
+    """Whether two answers mostly match. The longer may be padded, up to a point."""
     shorter, longer = sorted((len(one), len(other)))
     return len(one & other) >= WHOLE * max(shorter, longer / 2)
 

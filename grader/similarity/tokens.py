@@ -54,7 +54,7 @@ def _fields(fields: tuple[str, ...]) -> list[str]:
 
 
 def _token(node: ast.AST) -> str:
-    """Empty for what can be added or removed without changing the answer."""
+    """The node's token, or nothing if the node can come and go without changing the answer."""
     match node:
         case ast.Name(id=name):
             return name if name in _BUILTINS else "name"

@@ -3,22 +3,10 @@
 import json
 import shutil
 
-from classroom import MEDIAN, Classroom, call
+from classroom import COPIED, MEDIAN, Classroom, call
 from toy import FILES, RIGHT
 
-HELPER = """
-def spread(values, rounds=3):
-    pending, done, carry = list(values)[::-1], [], 0.0
-    middle = sum(sorted(pending, key=abs, reverse=True)) / max(1, len(pending))
-    while pending:
-        try:
-            carry = pending.pop() - middle
-        except IndexError as error:
-            raise ValueError("empty") from error
-        done += [carry] if carry == carry else [None]
-    assert len(done) == len(values) and not pending, "lost a value"
-    return [item for _, item in enumerate(done)]
-"""
+HELPER = COPIED.removeprefix(RIGHT).replace("centre", "spread")
 
 
 def groups(room):

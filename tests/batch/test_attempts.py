@@ -192,15 +192,23 @@ def test_log(student):
 
 
 def stored_bytes(folder, tables=("contents", "attempts")):
-    with closing(sqlite3.connect(folder / "gradebook.sqlite")) as database:
-        rows = (row for table in tables for row in database.execute(f"SELECT * FROM {table}"))
-        return sum(len(v) if isinstance(v, bytes | str) else 8 for row in rows for v in row)
+    """By how much a compact gradebook shrinks without these tables and their indexes."""
+    with (
+        closing(sqlite3.connect(folder / "gradebook.sqlite")) as book,
+        closing(sqlite3.connect(":memory:")) as copy,
+    ):
+        book.backup(copy)
+        sizes = []
+        for dropped in ((), tables):
+            copy.executescript("".join(f"DROP TABLE {table};" for table in dropped) + "VACUUM;")
+            sizes.append(len(copy.serialize()))
+        return sizes[0] - sizes[1]
 
 
 @pytest.mark.parametrize("write", [as_notebook, "\n\n".join])
 def test_the_store_costs_no_more_than_the_zipped_download(tmp_path, write):
     suffix = "ipynb" if write is as_notebook else "py"
-    names = (f"student{n}_{4000 + n}_{88000 + n}_exercise1.{suffix}" for n in range(100))
+    names = (f"student{n}_{4000 + n}_{88000 + n}_exercise1.{suffix}" for n in range(500))
     source = tmp_path / "submissions.zip"
     source.write_bytes(zip_of({name: write(cells_of(n, 0)) for n, name in enumerate(names)}))
     exercise, options = Course(BUNDLED).exercise("exercise1"), Options(out=tmp_path / "out")

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from browser import PHONE, chromium, scrolls_sideways, visit
-from classroom import CUBES, MEDIAN, Classroom
+from classroom import COPIED, CUBES, MEDIAN, Classroom
 from toy import FILES, RIGHT
 
 from grader.gradebook import Gradebook
@@ -15,19 +15,6 @@ from grader.reports.alike import AlikeCode
 from grader.reports.class_report import render_report
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
-COPIED = f"""{RIGHT}
-def centre(values):
-    pending, done, carry = list(values)[::-1], [], 0.0
-    middle = sum(sorted(pending, key=abs, reverse=True)) / max(1, len(pending))
-    while pending:
-        try:
-            carry = pending.pop() - middle
-        except IndexError as error:
-            raise ValueError("empty") from error
-        done += [carry] if carry == carry else [None]
-    assert len(done) == len(values) and not pending, "lost a value"
-    return np.array([item for _, item in enumerate(done)], dtype=float)
-"""
 
 
 @pytest.fixture(scope="module")

@@ -89,7 +89,7 @@ class Filling:
 def assign_columns(
     table: Table, exercises: Sequence[ExerciseMarks], column: str | None, may_add: bool
 ) -> dict[Column, Sequence[ExerciseMarks]]:
-    """Each exercise to its own column, or else all to one if they `may_add` up."""
+    """Gives each exercise its own column, or else gives all one if they `may_add` up."""
     _, columns = gradebook_columns(table)
     own = [column_for(columns, exercise.name, exercise.titles()) for exercise in exercises]
     named = {found: [exercise] for found, exercise in zip(own, exercises, strict=True) if found}
@@ -156,7 +156,7 @@ def fill(
 def _marks_by_line(
     people: list[Person], exercises: Sequence[ExerciseMarks], remarks: dict[Remark, list[str]]
 ) -> tuple[dict[int, list[ExportedMark]], set[int]]:
-    """Also returns the lines that some unplaced work may belong to."""
+    """Each row's marks by its line, and the lines that unplaced work may belong to."""
     marks: dict[int, list[ExportedMark]] = defaultdict(list)
     doubtful: set[int] = set()
     for exercise in exercises:
@@ -206,7 +206,7 @@ def _total(marks: list[ExportedMark], maximum: float) -> float:
 
 
 def _decimal_mark(table: Table, column: Column) -> str:
-    """A platform reads numbers as it wrote them."""
+    """The file's own decimal mark, since a platform reads numbers as it wrote them."""
     cells = [column.most, *(cell for row in table.rows for cell in row.cells)]
     marks = [found[1] for cell in cells if (found := re.fullmatch(r"\d+([.,])\d\d?", cell))]
     return max(".,", key=marks.count)
