@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -24,6 +25,19 @@ def centre(values):
     return np.asarray(values) - np.mean(values)
 """
 CUBES = RIGHT + "\ndef centre(values):\n    return np.asarray(values) ** 3 + 0.123\n"
+COPIED = f"""{RIGHT}
+def centre(values):
+    pending, done, carry = list(values)[::-1], [], 0.0
+    middle = sum(sorted(pending, key=abs, reverse=True)) / max(1, len(pending))
+    while pending:
+        try:
+            carry = pending.pop() - middle
+        except IndexError as error:
+            raise ValueError("empty") from error
+        done += [carry] if carry == carry else [None]
+    assert len(done) == len(values) and not pending, "lost a value"
+    return np.array([item for _, item in enumerate(done)], dtype=float)
+"""
 CLASS = {"s001.py": RIGHT, "s002.py": MEDIAN, "s003.py": CUBES}
 SCORES = {"s001": "9", "s002": "6", "s003": "6"}
 DIE_ALWAYS, DIE_ONCE, WAIT = 1, 2, 3
@@ -51,11 +65,30 @@ class Classroom:
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(command, env=os.environ | (env or {}), **streams | settings)
 
+    def download(self, files, *options, **how):
+        """Grades a download that holds these files alone."""
+        shutil.rmtree(self.source)
+        write_files(self.source, files)
+        return self.batch(*options, **how)
+
+    def regrade(self, *options, expect=0):
+        return call("regrade", self.out, "--jobs", 1, *options, expect=expect)
+
+    def table(self, text, name="table.csv"):
+        (self.root / name).write_text(text, encoding="utf-8")
+        return self.root / name
+
+    def export(self, text, *options, expect=0):
+        """What it prints, and the last cell of each row below the header, by the row's first."""
+        said = call("export", self.out, self.table(text), *options, expect=expect)
+        _, *rows = csv.reader((self.out / "upload/table.csv").read_text("utf-8").splitlines())
+        return said, {row[0].strip(): row[-1] for row in rows}
+
     def decide(self, kind, *arguments, expect=0):
         return call("decide", kind, self.out, *arguments, expect=expect)
 
     def rows(self, folder=""):
-        with (self.out / folder / "grades.csv").open(encoding="utf-8", newline="") as table:
+        with (self.out / folder / "grades.csv").open(encoding="utf-8-sig", newline="") as table:
             return {row["student"]: row for row in csv.DictReader(table)}
 
     def scores(self, folder=""):
@@ -83,6 +116,12 @@ def call(*arguments, expect=0):
     output = run.output + str(run.exception or "")
     assert (run.exception.exit_code if run.exception else run.return_value or 0) == expect, output
     return output
+
+
+def timed(student, day, files):
+    """An attempt as Blackboard names it, at noon on a day of October 2026."""
+    files = {"toy.py": files} if isinstance(files, str) else files
+    return {f"Toy_{student}_attempt_2026-10-{day:02}-12-00-00_{n}": c for n, c in files.items()}
 
 
 def wait_until(condition, run=None, seconds=90):

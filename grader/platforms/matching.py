@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from grader.platforms.identity import Identity, fold
+from grader.platforms.identity import Identity, Platform, fold
 from grader.platforms.people import Person
 
 # A platform's own numbers are compared only with each other: one may equal another's student id.
@@ -18,8 +18,8 @@ Party = Identity | Person
 @dataclass
 class Matches:
     people: dict[str, Person] = field(default_factory=dict)  # by student id
-    doubts: list[str] = field(default_factory=list)
-    doubtful_students: set[str] = field(default_factory=set)
+    doubts: dict[str, str] = field(default_factory=dict)  # in words, by student id
+    candidates: dict[str, list[Person]] = field(default_factory=dict)  # for each of those
     doubtful_lines: set[int] = field(default_factory=set)
 
 
@@ -35,6 +35,47 @@ def match(people: Sequence[Person], identities: Sequence[Identity]) -> Matches:
     return matches
 
 
+def match_second_ids(
+    people: Sequence[Person], identities: Sequence[Identity], matches: Matches
+) -> None:
+    """Gives a row to several who each have one of its identifiers, and differ in none."""
+    rows: dict[str, list[Person]] = defaultdict(list)
+    for person in people:
+        for key in set(_any_case(person)):
+            rows[key].append(person)
+    claims: dict[int, list[Identity]] = defaultdict(list)
+    by_line = {person.row.line: person for person in people}
+    for identity in identities:
+        own = [matches.people[identity.student]] if identity.student in matches.people else []
+        found = own or [person for key in _any_case(identity) for person in rows.get(key, ())]
+        if len(lines := {person.row.line for person in found}) == 1:
+            claims[lines.pop()].append(identity)
+    for line, claimants in claims.items():
+        parties: list[Party] = [by_line[line], *claimants]
+        known = {(kind, _loosely(v)) for p in parties for kind, v in p.identifiers.items()}
+        kinds = [kind for kind, _ in known if kind != "file"]
+        for identity in claimants if len(kinds) == len(set(kinds)) else ():
+            matches.people[identity.student] = by_line[line]
+            matches.doubts.pop(identity.student, None)
+            matches.candidates.pop(identity.student, None)
+
+
+def squashed(name: str) -> str:
+    """A name as Canvas writes it in a file's name, and without accents."""
+    return "".join(_words(name, _unaccented))
+
+
+def names_a_team(identity: Identity, name: str) -> bool:
+    """Whether a Canvas file bears another name than its student's, as a team's does."""
+    written, words = squashed(identity.name), _words(name, _unaccented)
+    if identity.platform is not Platform.CANVAS or not (written and words):
+        return False
+    rest = written
+    for word in sorted(words, key=len, reverse=True):
+        rest = rest.replace(word, "", 1)
+    return bool(rest) and not (len(words) > 1 and all(word in written for word in words))
+
+
 def _match_by(
     keys: Callable[[Party], Iterable[str]],
     decisive: Sequence[str],
@@ -43,7 +84,7 @@ def _match_by(
     matches: Matches,
 ) -> None:
     """Two parties who differ in a `decisive` kind of identifier are two people."""
-    settled = matches.people.keys() | matches.doubtful_students
+    settled = matches.people.keys() | matches.doubts.keys()
     left = [identity for identity in identities if identity.student not in settled]
     taken = {person.row.line for person in matches.people.values()} | matches.doubtful_lines
     rows: dict[str, list[Person]] = defaultdict(list)
@@ -64,8 +105,8 @@ def _match_by(
         if alone and keys is not _outer_names:
             matches.people[student] = fitting[0]
         elif fitting:
-            matches.doubts.append(_doubt(student, fitting, claims[fitting[0].row.line]))
-            matches.doubtful_students.add(student)
+            matches.doubts[student] = _doubt(student, fitting, claims[fitting[0].row.line])
+            matches.candidates[student] = fitting
             matches.doubtful_lines |= {person.row.line for person in fitting}
 
 
@@ -159,7 +200,7 @@ def _unaccented_name(party: Party) -> Iterable[str]:
 
 
 def _outer_names(party: Party) -> Iterable[str]:
-    """Without middle names. Too weak for a match, but enough to hold back a zero."""
+    """The name without middle names. It is too weak for a match, but raises a doubt."""
     family, _, given = party.name.partition(",")
     words = _words(f"{given} {family}", _unaccented)
     return [words[0] + words[-1], words[-1] + words[0]] if len(words) > 1 else words

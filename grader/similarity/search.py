@@ -33,6 +33,7 @@ class Pair(Struct, frozen=True, kw_only=True):
     second: str | None  # None is the reference
     likeness: float  # the share of the shorter answer, less the stub, that the other has too
     shared: list[int]  # the hashes of the rare code that both have
+    identical: bool = False  # whether they have the very same file
 
 
 def cells_of(path: Path) -> list[Cell]:
@@ -40,7 +41,7 @@ def cells_of(path: Path) -> list[Cell]:
 
 
 def find_alike(fingerprints: Mapping[str, Fingerprint], exercise: Exercise) -> list[Pair]:
-    """Most alike first."""
+    """Finds the alike pairs, the most alike first."""
     handed_out = passages(cells_of(exercise.stub) + cells_of(exercise.notebook))
     stub = frozenset(chain.from_iterable(map(grams, handed_out)))
     reference = hashes_of(fingerprint(cells_of(exercise.reference))) - stub
@@ -94,7 +95,7 @@ def _like_reference(
 
 
 def _agree(one: Hashes, other: Hashes) -> bool:
-    """Either may be padded, but a fragment does not make a whole."""
+    """Whether two answers mostly match. The longer may be padded, up to a point."""
     shorter, longer = sorted((len(one), len(other)))
     return len(one & other) >= WHOLE * max(shorter, longer / 2)
 
