@@ -21,6 +21,7 @@ from grader.platforms.identity import Identity, Platform, fold
 from grader.submission.choice import is_named_for
 from grader.submission.document import is_code_file
 from grader.submission.files import Submission
+from grader.submission.reading.tree import CannotUnpack
 
 _IMPORT = re.compile(rb"from (\w{1,60})[\w.]{0,200} import|import (\w{1,60})")
 
@@ -58,7 +59,12 @@ class Intake:
         return latest
 
     def _add_attempt(self, entry: Entry, listed: ListedAttempt) -> int:
-        submission, student = entry.load(self._exercise, listed), entry.student
+        student, unopened = entry.student, False
+        try:
+            submission = entry.load(self._exercise, listed)
+        except CannotUnpack as error:
+            problem = f"{error.name} could not be opened: {error.cause}."
+            submission, unopened = Submission(student=student, problem=problem), True
         digests = {path: content_digest(content) for path, content in submission.files.items()}
         # The contents alone: a platform adds `-1` to the name of a file that is sent again.
         work = digest(sorted(digests.values())) if digests else ""
@@ -76,6 +82,7 @@ class Intake:
             work=work,
             graded_as=self._shared_name(submission),
             problem=submission.problem,
+            unopened=unopened,
             notes=submission.notes,
             ambiguities=submission.ambiguities,
             lacks=_lacking_modules(submission),

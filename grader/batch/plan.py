@@ -13,7 +13,7 @@ from grader.batch.options import Source
 from grader.batch.rosters import combine
 from grader.course import Exercise
 from grader.digest import digest
-from grader.gradebook.arithmetic import NOT_GRADED_YET, Mark
+from grader.gradebook.arithmetic import NOT_GRADED_YET, UNOPENED, Mark
 from grader.gradebook.attempt_notes import same_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.marks import ClassMarks
@@ -122,6 +122,8 @@ class Plan:
     def keep(self, key: str, submission: Submission, record: Record) -> list[Mark]:
         """Returns the marks that this settles."""
         _, attempt = self._due[key][0]
+        if attempt and attempt.unopened:
+            record.result.held = UNOPENED
         code = self._own_code.of(submission.files, record)
         answers = self._own_code.answers(code) if record.result.attempted else []
         summary = Summary.of(record, self._info.basis, attempt.work if attempt else "", answers)

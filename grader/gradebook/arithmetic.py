@@ -13,6 +13,7 @@ from grader.platforms.identity import Identity
 from grader.result import Adjustment, Status, exact, format_points
 
 NOT_GRADED_YET = "The work that counts has not been graded with today's checks yet."
+UNOPENED = "The grading machine could not open an archive that was handed in."
 MAY_HAVE_WORK = "Some work that staff have yet to place may be this student's."
 
 

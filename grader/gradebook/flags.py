@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum
 
-from grader.gradebook.arithmetic import NOT_GRADED_YET, Mark
+from grader.gradebook.arithmetic import NOT_GRADED_YET, UNOPENED, Mark
 from grader.result import Status, format_points
 
 LOW_SHARE = 0.5
@@ -91,6 +91,9 @@ def _about_the_work(mark: Mark) -> Iterator[tuple[Flag, str]]:
 def _hold(mark: Mark) -> str:
     if mark.held == NOT_GRADED_YET:
         return f"{mark.held} Run `grade regrade`."
+    if mark.held == UNOPENED:
+        advice = "Mend that, or unpack it yourself, and run `grade batch` on it again."
+        return f"{mark.grading.summary.message} {advice}"
     libraries = ", ".join(mark.grading.summary.missing_libraries)
     why = f"Not installed: {libraries}." if libraries else mark.held
     return f"{why} The provisional mark is {format_points(mark.provisional or 0)}."

@@ -42,6 +42,7 @@ class Attempt(Struct, kw_only=True, omit_defaults=True):
     work: str = ""  # digest of the files' contents, whatever their names; empty for no files
     graded_as: str = ""  # the name given to a lone file that is named for its student
     problem: str = ""
+    unopened: bool = False  # the problem is the machine's, which could not open an archive
     notes: list[str] = []
     ambiguities: list[str] = []
     lacks: list[str] = []  # files that it imports, and that neither it nor Python has

@@ -1,10 +1,6 @@
-"""One student's files, held in memory so that they can be hashed or sent to another machine."""
-
-from datetime import datetime
+"""One student's files, held in memory so that they can be sent to another machine."""
 
 from msgspec import Struct
-
-from grader.digest import digest
 
 
 class Submission(Struct, kw_only=True):
@@ -18,13 +14,7 @@ class Submission(Struct, kw_only=True):
     surroundings: dict[str, bytes] = {}
     folder: str = ""
     notes: list[str] = []  # what the student should know, such as which attempt this is
-    # For staff. Grading reads neither, so neither is part of the digest.
-    received: datetime | None = None
-    ambiguities: list[str] = []
-
-    def digest(self) -> str:
-        """Changes whenever the outcome of grading could."""
-        return digest(self.problem, self.notes, list(self.everything().items()))
+    ambiguities: list[str] = []  # for staff
 
     def everything(self) -> dict[str, bytes]:
         return self.surroundings | {self.folder + name: data for name, data in self.files.items()}

@@ -138,3 +138,14 @@ def test_nothing_is_graded_without_the_courses_requirements(room, command):
     write_files(room.course, {"course.toml": 'requirements = ["no-such-library"]'})
     assert "pip install no-such-library" in getattr(room, command)(expect=3)
     assert room.files() == before
+
+
+def test_an_archive_that_the_machine_cannot_open_holds_one_mark(term, monkeypatch, tmp_path):
+    term.download({"a.py": MEDIAN, "b.py": MEDIAN})
+    monkeypatch.setenv("LIBARCHIVE", str(tmp_path / "absent"))
+    said = term.download({"a.7z": b"7z\xbc\xaf\x27\x1c" + bytes(99), "b.py": RIGHT})
+    assert term.scores() == {"a": "", "b": "9"}
+    assert "a.7z could not be opened" in said
+    assert term.export(canvas(a="4", b=""), expect=1)[1]["a"] == "4"
+    term.download({"a.py": RIGHT})
+    assert term.scores() == {"a": "9", "b": "9"}

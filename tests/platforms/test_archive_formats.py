@@ -158,7 +158,7 @@ def test_damage_never_changes_the_answer(alone, method):
 @pytest.mark.parametrize("packed", [seven_zip_of(ANSWER), zip_by(93, zstd(CODE))])
 def test_a_missing_library_is_not_the_students_fault(alone, monkeypatch, tmp_path, packed):
     monkeypatch.setenv("LIBARCHIVE", str(tmp_path / "absent"))
-    with pytest.raises(CannotUnpack, match="from ada, .* needs the system library libarchive"):
+    with pytest.raises(CannotUnpack, match="needs the system library libarchive"):
         alone("ada.7z", packed)
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tarfile
 
+import msgspec
 import pytest
 from downloads import tar_of, zip_of
 from support import write_files
@@ -176,7 +177,7 @@ def test_names_that_collide_lose_nothing(alone):
 def test_a_name_that_is_not_text_can_be_stored(load):
     (submission,) = load({os.fsdecode(b"Zo\xeb.py"): RIGHT}, "folder").values()
     assert submission.student == "Zo_xeb"
-    assert submission.digest()
+    assert msgspec.json.encode(submission)
 
 
 @pytest.mark.parametrize("pack", [zip_of, tar_of, lambda files: tar_of(files, "w:xz")])

@@ -19,13 +19,12 @@ def inside(folder, files):
         {"HEAD": "ref: refs/heads/main\n", "packed-refs": f"# sorted\n{COMMIT} refs/heads/main\n"},
     ],
 )
-def test_the_commit_is_named_and_is_no_receipt(load, packing, git):
+def test_the_commit_is_named(load, packing, git):
     files = inside(".git", git) | {"toy.py": RIGHT}
     files |= inside("env", {"pyvenv.cfg": "", "bin/activate_this.py": "", "lib/x/toy.py": ""})
     (submission,) = load(inside("hw-1-submissions/hw-1-a-b", files), packing).values()
     assert (submission.student, list(submission.files)) == ("a-b", ["toy.py"])
     assert submission.notes == ["The files were graded as checked out, at commit 1234567890."]
-    assert submission.received is None
 
 
 def test_a_head_that_points_elsewhere_names_no_commit(load):
@@ -46,7 +45,7 @@ def test_work_on_another_exercise_changes_nothing(load):
         files |= inside(f"{student}/exercises", own)
     files |= inside("c/exercises", {"toy/toy.py": RIGHT + "#"})
     found = load(files)
-    assert found["a"].digest() == found["b"].digest() != found["c"].digest()
+    assert found["a"].files == found["b"].files != found["c"].files
 
 
 def test_a_copy_of_the_course_earns_nothing_from_its_reference(load, toy):

@@ -15,7 +15,6 @@ from grader.submission.files import Submission
 from grader.submission.reading import limits
 from grader.submission.reading.repository import commit_of, paths_for
 from grader.submission.reading.tree import (
-    CannotUnpack,
     Escape,
     File,
     Folder,
@@ -48,8 +47,6 @@ def gather(student: str, nodes: Iterable[Node], exercise: Exercise) -> Submissio
             files = walk.read(exercise)
         except Refused as cause:
             return Submission(student=student, problem=f"The submission was refused: {cause}.")
-        except CannotUnpack as error:
-            raise CannotUnpack(error.cause, f"{error.name}, from {student},") from None
     submission = Submission(student=student, files=files, notes=walk.notes)
     vital = sorted(walk.vital & walk.left_out.keys())
     left_out = [*vital, *(path for path in walk.left_out if path not in walk.vital)]
@@ -142,7 +139,7 @@ class _Walk:
             children = [child for child in children if is_code_file(child.name)]
         if ".git" in names and not self.notes and (commit := commit_of(folder)):
             self.notes.append(f"The files were graded as checked out, at commit {commit}.")
-        if path and not children:  # code may write into it, and only files are kept
+        if path and not names:  # code may write into it, and only files are kept
             self.found[f"{path}/.keep"] = File(".keep", 0, io.BytesIO)
         for child in children:
             if not is_litter(child) or _is_own_hidden(child, names):
