@@ -17,6 +17,7 @@ from grader.submission.dependencies import read_by
 from grader.submission.document import Statement, read_module
 from grader.submission.files import Submission
 from grader.submission.magics import magic_of
+from grader.submission.names import usage_of
 from grader.submission.program import Program
 
 HELD = "Your code imports a library that is not installed here, and that may have cost points."
@@ -91,9 +92,21 @@ def _behind(task: TaskMarks, lost: dict[str, set[str]], session: ConfinedSession
         name = _unknown_name(failure.raised.text) if failure.raised else ""
         if name or (failure.call is None and not session.program.is_unwritten(task.name)):
             yield from lost.get(name or task.name) or lost.get(_ANY, set())
-    # A table that was never filled, or a fallback, may give wrong values with no error at all.
-    for name in read_by(session.program.instructions, task.name) & lost.keys() if lost else ():
-        yield from lost[name]
+    # A table that was never filled, or a flag, may give wrong values with no error at all.
+    instructions = session.program.instructions
+    for name in read_by(instructions, task.name) & lost.keys() if lost else ():
+        if not any(_replaces(statement.node, name) for statement in instructions):
+            yield from lost[name]
+
+
+def _replaces(node: ast.stmt, name: str) -> bool:
+    """Whether an `except` gives the name a stand-in, which is the student's to get right."""
+    handlers = node.handlers if isinstance(node, ast.Try) else []
+    return any(
+        name in usage_of(part).binds and not isinstance(getattr(part, "value", None), ast.Constant)
+        for handler in handlers
+        for part in handler.body
+    )
 
 
 def _absent_part(module: str) -> str:

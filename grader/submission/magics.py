@@ -9,7 +9,7 @@ from grader.submission import syntax
 # These set up a machine, a display or a session that the sandbox lacks, and define nothing.
 IDLE = frozenset(
     """matplotlib pip conda mamba micromamba uv config tensorflow_version pdb debug ls pwd clear
-    pinfo pinfo2 store who whos html HTML javascript js markdown latex""".split()  # noqa: SIM905
+    pinfo pinfo2 who whos html HTML javascript js markdown latex""".split()  # noqa: SIM905
 )
 _IDLE_COMMAND = re.compile(r"\s*(pip3?|conda|apt|apt-get|nvidia-smi|jupyter)\b[^;&|]*\Z")
 _OPTIONS = re.compile(r"^(\s*-\w ?\d*\s+)*")

@@ -181,6 +181,8 @@ class Program:
         binding = self.bound_by.get(task)
         if binding is None or syntax.bound_name(binding.node) != task:
             return False
+        if isinstance(binding.node, ast.FunctionDef) and binding.node.decorator_list:
+            return False  # with `singledispatch`, say, the work lies elsewhere
         return syntax.is_stub(binding.node) and not any(
             task in other.usage.stores or _may_add_methods(other, binding)
             for other in self.instructions

@@ -1,7 +1,8 @@
 """What a kernel and a student's own machine give, the sandbox gives too."""
 
 import pytest
-from support import BUNDLED_COURSE, reference_source, write_files
+from support import BUNDLED_COURSE, grade_files, reference_source, write_files
+from toy import RIGHT
 
 from grader.submission.reading.single import read_submission
 
@@ -30,6 +31,16 @@ CELLS = {
         "from m import *",
     ],
     "a variable in a command": ["n = 1\n!echo {n} > u\nfound = !cat u", "UNIT = int(found[0])"],
+    "%env": ["%env ONE=1", "found = !echo $ONE '$ONE'", "UNIT = int(found == ['1 $ONE'])"],
+    "%store": ["UNIT = 1\n%store UNIT\ndel UNIT", "%store -r UNIT"],
+    "a spreadsheet": [
+        "import mimetypes, pandas as pd\nmimetypes.guess_type('a.csv')",
+        "pd.DataFrame({'u': [1]}).to_excel('u.xlsx'); UNIT = pd.read_excel('u.xlsx').u[0]",
+    ],
+    "a process's own copy": [
+        "import multiprocessing as mp\nones = [1]",
+        "p = mp.Process(target=list.clear, args=(ones,)); p.start(); p.join(); UNIT = len(ones)",
+    ],
     "idle cells": ["pwd", "x = 1\n%store x\n%xdel x", "%%script false\nUNIT = 7", "UNIT = 1"],
     "the machine": [
         "import faulthandler, getpass, os, sys\nfaulthandler.enable(); getpass.getuser()",
@@ -57,3 +68,33 @@ def test_hidden_files_and_empty_folders_come_along(grader, tmp_path):
     assert sorted(work.files) == [".env", "exercise3.py", "kept/.gitkeep", "logs/.keep"]
     result = grader.grade("exercise3", work).result
     assert (result.score, result.notes) == (10, [])
+
+
+REST = RIGHT[RIGHT.index("def mean") :] + "import numpy as np\n"
+TOTAL = "def total(v): return sum(v)\n"
+LAYOUTS = {
+    "a package named for the exercise": {
+        "toy/__init__.py": "from .a import total\nfrom .b import mean, centre",
+        "toy/a.py": TOTAL,
+        "toy/b.py": f"from toy.a import total\n{REST}",
+    },
+    "a module named for its package": {
+        "toy/__init__.py": "",
+        "toy/a.py": TOTAL,
+        "toy/toy.py": f"from .a import total\n{REST}",
+    },
+    "a script beside such a package": {
+        "main.py": f"from toy.a import total\n{REST}",
+        "toy/a.py": TOTAL,
+    },
+    "a helper called grader": {"toy.py": f"from grader import total\n{REST}", "grader.py": TOTAL},
+    "singledispatch": {
+        "toy.py": f"import functools\n{REST}@functools.singledispatch\n"
+        "def total(v): raise NotImplementedError\ntotal.register(np.ndarray, sum)"
+    },
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_a_layout_that_python_can_import(toy, name):
+    assert grade_files(toy, "toy", LAYOUTS[name]).result.score == 9

@@ -12,6 +12,7 @@ from toy import RIGHT, toy_course
 from grader.errors import GradeError
 from grader.judge.grader import Grader
 from grader.sandbox.control import interpreter, libraries
+from grader.sandbox.control.launcher import is_confined
 
 COSTLY = {
     "a name": ["from absent import add", "def total(v): return add(v)"],
@@ -54,6 +55,14 @@ HARMLESS = {
     "a fallback": [
         "try: from absent import add\nexcept ImportError: add = sum",
         "def total(v): return add(v)",
+    ],
+    "a stand-in": [
+        "try: from absent import jit\nexcept ImportError: jit = lambda f: f",
+        "@jit\ndef centre(v): return v",
+    ],
+    "another library": [
+        "try: import absent as xp\nexcept ImportError: import numpy as xp",
+        "def centre(v): return xp.array(v)",
     ],
     "a typo elsewhere": ["import absent", "def centre(v): return v - maen(v)"],
     "a module that is gone": ["from numpy.gone import x", "def centre(v): return x"],
@@ -168,3 +177,12 @@ def test_a_handout_installs_the_requirements(tmp_path):
     assert run.returncode == 0, run.stderr
     project = tomllib.loads((tmp_path / "handout/pyproject.toml").read_text())["project"]
     assert project["dependencies"][-2:] == ["cloudpickle", "toolz>=0.1"]
+
+
+def test_a_library_that_another_cannot_import_is_a_grader_fault(toy, tmp_path, site):
+    if not is_confined(toy.launcher("toy").confinement()):
+        pytest.skip("Student code is not confined here.")
+    (site / "outer.py").write_text("def add(v):\n    import inner\n    return sum(v)")
+    (site / "inner.py").write_text("open('/etc/passwd')")
+    record = grade_with(tmp_path, "import outer\ndef total(v): return outer.add(v)")
+    assert "inner is installed, but cannot be imported" in record.staff.fault

@@ -40,8 +40,10 @@ class Workspace:
 
     def begin(self) -> Begin:
         document, mode, name = self.program.document, self.program.mode, self.exercise.name
-        beside = posixpath.join(posixpath.dirname(self.path), f"{name}.py")
-        module = "submission" if beside != self.path and beside in self.files else name
+        beside = posixpath.join(posixpath.dirname(self.path), name)
+        rivals = [path for path in self.files if path.endswith(".py") and path != self.path]
+        is_taken = any(path.startswith((f"{beside}.py", f"{beside}/")) for path in rivals)
+        module = "submission" if is_taken else name
         return Begin(
             module="__main__" if mode.in_full or document.is_notebook else module,
             file=self.path,

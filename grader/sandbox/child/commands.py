@@ -84,7 +84,7 @@ def run(script: str, on_unknown: Callable[[str], None]) -> str:
                     f"{text}\n" for text in iter(partial(next, lines, here[1]), here[1])
                 )
                 line = line.replace(here[0], "")
-            for words in _commands_in(line):
+            for words in _commands_in(_with_variables(line)):
                 with suppress(OSError, TypeError, ValueError, LookupError, re.error):
                     if (
                         words[0] not in _COMMANDS
@@ -95,6 +95,11 @@ def run(script: str, on_unknown: Callable[[str], None]) -> str:
                     else:
                         printed += _run_one(words, given)
     return printed
+
+
+def _with_variables(line: str) -> str:
+    parts = re.split(r"('[^']*')", line)  # every second one is quoted
+    return "".join(part if n % 2 else os.path.expandvars(part) for n, part in enumerate(parts))
 
 
 def _commands_in(line: str) -> list[list[str]]:

@@ -101,6 +101,7 @@ def adjust_libraries() -> None:
         "torch": chance.seed_torch,
     }
     own["pandas"] = _on_one_thread
+    own["mimetypes"] = lambda module: module.knownfiles.clear()  # the system's cannot be read
     own |= {"tqdm.std": _without_a_monitor, "tqdm.notebook": _without_widgets}
     ImportHook(own | pools.ADJUSTMENTS).install()
     pools.fix_core_count()

@@ -6,6 +6,7 @@ import importlib.util
 import os
 import re
 import sys
+import traceback
 from contextlib import suppress
 from functools import cached_property
 from importlib import machinery
@@ -86,6 +87,8 @@ class Loader:
             modules = [name[:-3] for name in files if name.endswith(".py")]
             self._own_names |= {*modules, os.path.basename(folder)} if modules else set()
             rest += [folder] * bool(modules or folder == self._scratch)
+        if os.path.isdir(os.path.join(self._scratch, "grader", "sandbox")):  # a handout's copy
+            self._own_names.discard("grader")
         sys.path[:] = [*sys.path, *first] if libraries_first else [*first, *sys.path]
         sys.path += [] if self._is_strict else [folder for folder in rest if folder not in first]
         plain_import, plain_find = builtins.__import__, importlib.util.find_spec
@@ -120,9 +123,11 @@ class Loader:
         loaded = sys.modules.get(name)
         origin = str(getattr(getattr(loaded, "__spec__", None), "origin", "built-in"))
         is_library = origin not in ("built-in", "frozen") and not self.is_inside(origin)
-        if name in self._own_names and name != "grader" and (loaded is None or is_library):
+        if name in self._own_names and (loaded is None or is_library):
             others = [folder for folder in sys.path if not self.is_inside(os.path.abspath(folder))]
-            if self._is_own_module(name) and machinery.PathFinder.find_spec(name, others):
+            if self._is_own_module(name) and (
+                name == "grader" or machinery.PathFinder.find_spec(name, others)
+            ):
                 self.replaced.add(name)
                 for key in [key for key in sys.modules if key.partition(".")[0] == name]:
                     del sys.modules[key]
@@ -141,7 +146,18 @@ class Loader:
                     self.failed_imports += [] if is_own else [error.name]
             elif type(error) is ImportError and not error.name:
                 self.failed_imports += _ADVISED.findall(str(error))[:1]
+            elif isinstance(error, PermissionError):
+                self.failed_imports += self._libraries_being_imported(error)[:1]
             error = error and (error.__cause__ or error.__context__)
+
+    def _libraries_being_imported(self, error: BaseException) -> list[str]:
+        frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+        return [
+            str(frame.f_globals.get("__name__"))
+            for frame in frames
+            if frame.f_code.co_name == "<module>"
+            and not self._is_students(frame.f_code.co_filename)
+        ]
 
     def _finder_for(self, folder: str) -> machinery.FileFinder:
         folder = os.path.abspath(folder)

@@ -100,6 +100,8 @@ class Child:
         folder = os.path.dirname(path)
         if folder != self._scratch:  # for relative imports, as under `python -m package.module`
             module.__package__ = os.path.relpath(folder, self._scratch).replace(os.sep, ".")
+        if os.path.basename(folder) == request.module:  # it takes the name of its own package
+            module.__path__ = [folder]
         sys.modules["__main__"] = sys.modules[request.module] = module
         sys.argv = [os.path.basename(path)]
         os.makedirs(folder, exist_ok=True)

@@ -13,6 +13,8 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
+import numpy as np
+
 CORES = 4  # the same on every machine, so that a pool's default size cannot pass the limit
 _POOL_METHODS = "apply_async map map_async starmap starmap_async imap imap_unordered"
 
@@ -59,15 +61,21 @@ class _Lock(_Shared):
         self._lock.__exit__(*details)
 
 
+def _inherited(value: Any) -> Any:
+    """A process has its own copy of its data, and its own end of each pipe."""
+    if hasattr(value, "recv_bytes"):
+        return type(value)(os.dup(value.fileno()))
+    is_own_array = type(value) is np.ndarray and value.base is None  # else it may be shared memory
+    return copy.copy(value) if is_own_array or type(value) in (list, dict, set) else value
+
+
 class _Process(threading.Thread):
     pid, exitcode = 1, property(lambda self: None if self.is_alive() else 0)
 
     def __init__(
         self, group: None = None, target: Any = None, *, args: Any = (), **more: Any
     ) -> None:
-        """It gets its own end of each pipe, so that the parent may close the other copy."""
-        self._ends = {id(a): type(a)(os.dup(a.fileno())) for a in args if hasattr(a, "recv_bytes")}
-        super().__init__(group, target, args=[self._ends.get(id(a), a) for a in args], **more)
+        super().__init__(group, target, args=[*map(_inherited, args)], **more)
 
     def terminate(self) -> None:
         pass

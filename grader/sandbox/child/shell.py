@@ -94,11 +94,16 @@ class Shell:
             elif line.split()[0] not in ("false", "true", "echo"):  # ways to switch a cell off
                 self._skip(line)
 
+        def store(line: str) -> None:
+            shell.extension_manager.load_extension("storemagic")  # which takes this one's place
+            shell.run_line_magic("store", line)
+
         lines, cells = (shell.magics_manager.magics[kind] for kind in ("line", "cell"))
         real_timeit = shell.find_line_magic("timeit")
         shell.find_cell_magic("script")  # some versions load their magics only when asked
         for table in (lines, cells):
             table |= dict.fromkeys(IDLE, lambda *args: None) | {"timeit": timeit}
+        lines["store"] = store
         cells |= dict.fromkeys(("bash", "sh", "script"), script)
 
     def _skip(self, command: str) -> None:
