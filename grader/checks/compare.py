@@ -10,7 +10,7 @@ import numpy as np
 
 from grader.checks.failure import Mismatch
 from grader.checks.show import describe, show
-from grader.checks.values import Array, as_array, as_labels, as_parts
+from grader.checks.values import Array, as_array, as_labels, as_parts, is_sparse, unwrapped
 
 TOLERANCE = 1e-6
 
@@ -82,8 +82,13 @@ def _compare(actual: Any, expected: Any, rtol: float, atol: float, what: str) ->
     elif isinstance(expected, tuple) or (isinstance(expected, list) and not _is_flat(expected)):
         for index, part in enumerate(as_parts(actual, len(expected), what=what)):
             _compare(part, expected[index], rtol, atol, f"item {index} of {what}")
+    elif is_sparse(expected) and is_sparse(actual) and actual.shape == expected.shape:
+        places = (abs(actual) + abs(expected)).nonzero()
+        found, right = (np.ravel(m.tocsr()[places]) for m in (actual, expected))
+        if len(places[0]):
+            _compare_arrays(found, right, rtol, atol, f"the stored entries of {what}")
     elif not _same_scalar(actual, expected, rtol, atol):
-        _compare_arrays(actual, np.asarray(expected), rtol, atol, what)
+        _compare_arrays(actual, np.asarray(unwrapped(expected)), rtol, atol, what)
 
 
 def _is_flat(items: list[Any]) -> bool:
@@ -127,10 +132,10 @@ def _compare_labelled(actual: Any, expected: Any, rtol: float, atol: float, what
     if expected.index.dtype.kind not in "iu":
         _compare(list(actual.index), list(expected.index), rtol, atol, f"the row labels of {what}")
     if kind == "Series":
-        return _compare(actual.to_numpy(), expected.to_numpy(), rtol, atol, what)
+        return _compare(unwrapped(actual), unwrapped(expected), rtol, atol, what)
     _compare_members(list(actual.columns), set(expected.columns), f"the columns of {what}")
     for name, column in expected.items():
-        _compare(actual[name].to_numpy(), column.to_numpy(), rtol, atol, f"column {name!r}")
+        _compare(unwrapped(actual[name]), unwrapped(column), rtol, atol, f"column {name!r}")
     return None
 
 

@@ -52,7 +52,13 @@ def _show(value: Any, exact: bool, depth: int) -> str:
         return f"pd.Series({each([list(value[:200])])}, index={each([list(value.index[:200])])})"
     if callable(value) and type(value).__name__ in ("function", "type"):
         return str(value.__name__)
-    return repr(value)[:MOST_CHARACTERS]
+    if type(value).__name__ == "Tensor":
+        return f"torch.tensor({each([value[:200].tolist() if value.ndim else value.item()])})"
+    return _label(value)[:MOST_CHARACTERS]
+
+
+def _label(value: Any) -> str:
+    return str(getattr(type(value), "__label__", repr)(value))
 
 
 def _array(array: np.ndarray[Any, Any], each: Any) -> str:
@@ -76,4 +82,4 @@ def describe(value: Any) -> str:
         return f"an array of shape {value.shape}"
     if isinstance(value, list | tuple | set | dict):
         return f"a {type(value).__name__} of {len(value)} item{'' if len(value) == 1 else 's'}"
-    return f"a {type(value).__name__}" if hasattr(type(value), "__array__") else repr(value)
+    return f"a {type(value).__name__}" if hasattr(type(value), "__array__") else _label(value)

@@ -1,6 +1,9 @@
 """Converts a student's result to a known type and shape, or fails the check with the reason."""
 
+import math
 from collections.abc import Sequence
+from datetime import date, time, timedelta
+from decimal import Decimal
 from typing import Any, NoReturn
 
 import numpy as np
@@ -9,6 +12,8 @@ from grader.checks.failure import Kind, Mismatch
 from grader.checks.show import describe, show
 
 Array = np.ndarray[Any, Any]
+MOST_DENSE = 10_000_000  # entries of a sparse matrix that is read as an array
+_LABELS = int | float | str | Decimal | date | time | timedelta
 Shape = int | Sequence[int | None] | None
 
 
@@ -16,6 +21,33 @@ def _reject(what: str, wanted: str, value: Any, kind: Kind = "shape") -> NoRetur
     opening = "Wrong shape: " if kind == "shape" and value is not None else ""
     sentence = f"{opening}{what} should be {wanted}, but it is {describe(value)}."
     raise Mismatch(sentence[0].upper() + sentence[1:], kind="none" if value is None else kind)
+
+
+def is_sparse(value: Any) -> bool:
+    return type(value).__module__.startswith("scipy.sparse")
+
+
+def unwrapped(value: Any) -> Any:
+    """Turns tensors, sparse matrices and tables into arrays, with NaN for what is missing."""
+    kind = type(value)
+    if kind is np.ndarray or kind is float or kind is int:
+        return value
+    if kind.__name__ in ("NAType", "NaTType"):
+        return np.nan
+    if kind is Decimal:
+        return float(value) if not value.is_snan() else np.nan
+    if kind is list or kind is tuple:
+        return value if set(map(type, value)) <= {int, float, str} else [*map(unwrapped, value)]
+    if kind.__module__.startswith("torch") and hasattr(value, "detach"):
+        is_short = "bfloat" in str(value.dtype)
+        array = (value.float() if is_short else value).numpy(force=True)
+        return array if array.ndim else array.item()
+    if is_sparse(value) and math.prod(value.shape) <= MOST_DENSE:
+        return value.toarray()
+    if kind.__name__ in ("Series", "DataFrame"):
+        array = value.to_numpy()
+        return np.where(value.isna(), np.nan, array) if array.dtype.kind == "O" else array
+    return value
 
 
 def _shaped(value: Any, shape: Shape, what: str, dtype: Any = None) -> Array:
@@ -27,7 +59,7 @@ def _shaped(value: Any, shape: Shape, what: str, dtype: Any = None) -> Array:
     if value is None or isinstance(value, set | dict):
         _reject(what, words, value)
     try:
-        array = np.asarray(value, dtype)
+        array = np.asarray(unwrapped(value), dtype)
         if array.dtype.kind == "O" and array.size and np.ndim(array.flat[0]):
             array = np.asarray(array.tolist(), dtype)
     except (ValueError, TypeError):
@@ -51,7 +83,7 @@ def as_array(value: Any, shape: Shape = None, *, what: str = "the result") -> Ar
     array = _shaped(value, shape, what)
     if array.dtype.kind == "c" and not array.imag.any():
         array = array.real
-    if array.dtype.kind == "O" and all(isinstance(item, int | float) for item in array.flat):
+    if array.dtype.kind == "O" and all(isinstance(v, int | float | Decimal) for v in array.flat):
         return array.astype(float)
     if array.dtype.kind not in "biuf" and array.size:
         odd = next((v for v in array.flat if not isinstance(v, int | float)), None)
@@ -68,7 +100,7 @@ def as_labels(value: Any, shape: Shape = None, *, what: str = "the result") -> A
     """Returns an object array of numbers or strings, in which 2.0 equals 2 but "2" does not."""
     array = _shaped(value, shape, what, object)
     for item in array.flat:
-        if not isinstance(item, int | float | str):
+        if not (isinstance(item, _LABELS) or type(item).__name__ in ("Period", "Interval")):
             kind: Kind = "shape" if isinstance(item, list | tuple | np.ndarray) else "value"
             raise Mismatch(f"Expected labels in {what}, but found {show(item)}.", kind=kind)
     return array
@@ -92,8 +124,8 @@ def as_indices(value: Any, n: int, size: int | None = None, *, what: str = "the 
 
 def as_parts(value: Any, count: int | None = None, *, what: str = "the result") -> list[Any]:
     """Returns the items of a tuple, list, array or pandas object as a list."""
-    if type(value).__name__ in ("Series", "DataFrame"):
-        value = value.to_numpy()
+    if not isinstance(value, list | tuple):
+        value = unwrapped(value)
     if isinstance(value, np.ndarray) and value.ndim:
         value = value.tolist() if value.ndim == 1 else list(value)
     if not isinstance(value, list | tuple) or count not in (None, len(value)):

@@ -192,7 +192,8 @@ class Marking:
             if check.task in program.lost:
                 return without_definition(check, self._session, check.task)
             return Outcome(check, CheckStatus.NOT_ATTEMPTED, "This is not written yet.")
-        outcome = run_check(check, self._session, self._answers.reference, seed, share)
+        operators = self._answers.operator_places(check, seed)
+        outcome = run_check(check, self._session, self._answers.reference, seed, share, operators)
         if outcome.status in (CheckStatus.FAILED, CheckStatus.ERROR):
             self._answers.require_reference_passes(check, seed)
         return outcome

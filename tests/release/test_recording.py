@@ -9,7 +9,8 @@ import pytest
 from grader.errors import CourseError
 from grader.judge.answers.calls import CallCache
 from grader.judge.answers.helpers import RecordedHelpers
-from grader.judge.answers.reference import RecordedReference, Reference
+from grader.judge.answers.recorded_reference import RecordedReference
+from grader.judge.answers.reference import Reference
 
 
 def replay_of(use, **names):

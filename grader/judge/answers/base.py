@@ -13,6 +13,7 @@ from grader.course import Exercise
 from grader.course.modules import load_module
 from grader.errors import CourseError
 from grader.judge.diagnosis.catalogue import Catalogue
+from grader.judge.running.objects import OperatorPlaces
 from grader.judge.running.session import Session
 from grader.judge.running.suite import CheckItem
 
@@ -41,6 +42,10 @@ class Answers(ABC):
 
     def require_reference_passes(self, check: CheckItem, seed: str) -> None:  # noqa: B027
         """Raises `CourseError` if the reference fails this check too."""
+
+    def operator_places(self, check: CheckItem, seed: str) -> OperatorPlaces:
+        """Where this check's operators may reach the student's objects."""
+        return OperatorPlaces()
 
     def probes(self, task: str) -> list[Probe]:
         return [p for p in self._declared(self.exercise.probes, Probe) if p.task == task]

@@ -3,10 +3,14 @@
 import hashlib
 import math
 from collections.abc import Callable
+from datetime import date, time, timedelta
+from decimal import Decimal
 from typing import Any
 
 import msgspec
 import numpy as np
+
+from grader.sandbox.protocol import tensors
 
 Rounding = Callable[[float], float]
 
@@ -14,7 +18,7 @@ Rounding = Callable[[float], float]
 class CallCache:
     """Maps keys to data that MessagePack can encode, up to `room` bytes in all.
 
-    Keys are stored in `recorded.bin`, so the way they are made must not change.
+    Keys are stored in `recorded.bin`, so an older recording's must still be found.
     """
 
     def __init__(self, entries: dict[str, Any], room: float = math.inf) -> None:
@@ -45,8 +49,20 @@ def twelve_digits(value: float) -> float:
     return float(f"{value:.12g}")
 
 
-def portable(value: Any, rounding: Rounding) -> Any:
-    """Reduces a value to plain rounded data that is the same on every platform and NumPy."""
+def portable(value: Any, rounding: Rounding, as_in_0_1: bool = False) -> Any:
+    """Reduces a value to plain rounded data that is the same on every platform and NumPy.
+
+    Version 0.1 knew dates, decimals and sparse matrices by their type alone.
+    """
+
+    def again(part: Any) -> Any:
+        return portable(part, rounding, as_in_0_1)
+
+    if parts := tensors.take_apart(value):
+        if parts[0] == "tensor" or not as_in_0_1:
+            return again(parts[1] if parts[0] == "tensor" else parts[3:])
+    elif isinstance(value, date | time | timedelta | Decimal | slice) and not as_in_0_1:
+        return str(value)
     if isinstance(value, float):
         return rounding(float(value)) + 0.0
     if isinstance(value, np.random.Generator):
@@ -55,17 +71,17 @@ def portable(value: Any, rounding: Rounding) -> Any:
         array = np.asarray(value)
         if array.dtype.kind in "mM":  # pandas changed its default unit
             array = array.astype(f"{array.dtype.kind}8[us]").astype("int64")
-        items = portable(array.tolist(), rounding)
+        items = again(array.tolist())
         # Versions differ in which functions return NumPy's scalars and which Python's.
         return [array.shape, items] if array.ndim else items
     if isinstance(value, complex):
-        return portable([value.real, value.imag], rounding)
+        return again([value.real, value.imag])
     if isinstance(value, dict):
-        return portable(list(value.items()), rounding)
+        return again(list(value.items()))
     if isinstance(value, list | tuple | range):
-        return [portable(item, rounding) for item in value]
+        return [again(item) for item in value]
     if isinstance(value, set | frozenset):
-        return sorted(map(repr, portable(list(value), rounding)))
+        return sorted(map(repr, again(list(value))))
     if value is None or isinstance(value, int | str | bytes):
         return value
     return getattr(value, "__name__", type(value).__name__)

@@ -16,13 +16,16 @@ from grader.errors import CourseError
 from grader.judge.answers.base import Answers
 from grader.judge.answers.calls import CallCache
 from grader.judge.answers.recorded import Recording
-from grader.judge.answers.reference import RecordedReference, Reference
+from grader.judge.answers.recorded_reference import RecordedReference
+from grader.judge.answers.reference import Reference
 from grader.judge.diagnosis.catalogue import Catalogue, Known
 from grader.judge.diagnosis.signature import LazySignature, Signature, take_signature
 from grader.judge.running.local import LocalSession
+from grader.judge.running.objects import OperatorPlaces, Place
 from grader.judge.running.outcome import Outcome, run_check
 from grader.judge.running.suite import PUBLIC_SEED, CheckItem
 from grader.result import Diagnosis
+from grader.sandbox.protocol.operations import OPERATORS, special_methods
 
 
 class LiveAnswers(Answers):
@@ -30,17 +33,24 @@ class LiveAnswers(Answers):
 
     def __init__(self, exercise: Exercise) -> None:
         super().__init__(exercise)
-        self._names = dict(vars(load_module(exercise, exercise.reference)))
+        self._module = load_module(exercise, exercise.reference)
+        self._names = dict(vars(self._module))
+        self._has_operators = any(
+            not OPERATORS.keys().isdisjoint(special_methods(value))
+            for value in self._names.values()
+            if isinstance(value, type) and value.__module__ == self._module.__name__
+        )
         oracle = vars(load_module(exercise, exercise.oracle)) if exercise.oracle.is_file() else {}
-        self.reference = Reference(oracle | self._names)
+        self.reference = Reference(oracle | self._names, self._module)
         self._catalogues: dict[str, Catalogue] = {}
-        self._passed_by_reference: set[tuple[str, str]] = set()
+        self._passed_by_reference: dict[tuple[str, str], set[Place]] = {}
         self._right_picture = ""
 
     def session(self, mistake: Mistake | None = None) -> LocalSession:
         """A session that runs the reference, with one task replaced by `mistake` if given."""
         override = {mistake.task: mistake.implementation} if mistake else {}
-        names, folder = SimpleNamespace(**self._names | override), str(self.exercise.private)
+        names = SimpleNamespace(**self._names | override) if mistake else self._module
+        folder = str(self.exercise.private)
         session = LocalSession(names, self.exercise.rules, lambda file: file.startswith(folder))
         session.data_folder = data_folder_of(self.exercise)
         return session
@@ -77,34 +87,38 @@ class LiveAnswers(Answers):
 
     def helper(self, task: str) -> Callable[..., Any] | None:
         right = self._names.get(task)
-        return (
-            _ignoring_extras(right)
-            if inspect.isfunction(right)
-            else right
-            if callable(right)
-            else None
-        )
+        if inspect.isfunction(right):
+            return _ignoring_extras(right)
+        return right if callable(right) else None
 
     def require_reference_passes(self, check: CheckItem, seed: str) -> None:
         if (check.id, seed) not in self._passed_by_reference:
-            self._must_pass(check, self.reference, seed)
-            self._passed_by_reference.add((check.id, seed))
+            self._passed_by_reference[check.id, seed] = self._must_pass(check, self.reference, seed)
 
-    def _must_pass(self, check: CheckItem, reference: Any, seed: str) -> None:
+    def operator_places(self, check: CheckItem, seed: str) -> OperatorPlaces:
+        """Those where they reach the reference's, if it has a class with operators."""
+        if not self._has_operators:
+            return OperatorPlaces(())
+        self.require_reference_passes(check, seed)
+        return OperatorPlaces(self._passed_by_reference[check.id, seed])
+
+    def _must_pass(self, check: CheckItem, reference: Any, seed: str) -> set[Place]:
+        operators = OperatorPlaces(None if self._has_operators else ())
         try:
-            outcome = run_check(check, self.session(), reference, seed)
+            outcome = run_check(check, self.session(), reference, seed, operators=operators)
         except InvalidCredit as error:
             raise course_error(self.exercise, error, check.item.path) from error
         if not outcome.passed:
             cause = self._cause(outcome)
             raise CourseError(f"{cause} (The reference itself fails {check.item.name}.)")
+        return operators.used
 
     def _cause(self, outcome: Outcome) -> str:
         if outcome.raised and outcome.raised.frames:
             file, line = outcome.raised.frames[-1]
             return f"{file}:{line}: {outcome.raised.name}: {outcome.raised.text}"
         if isinstance(outcome.error, pytest.FixtureLookupError):
-            known = "there are student, reference and random"
+            known = "there are student, reference, random and console"
             return f"{outcome.check.place}: no fixture is called {outcome.error.argname}; {known}."
         if outcome.error is None:
             return f"{outcome.check.place}: {outcome.message}"

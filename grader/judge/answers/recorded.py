@@ -10,7 +10,7 @@ from grader.errors import CourseError
 from grader.judge.answers.base import Answers
 from grader.judge.answers.calls import CallCache
 from grader.judge.answers.helpers import RecordedHelpers
-from grader.judge.answers.reference import RecordedReference
+from grader.judge.answers.recorded_reference import RecordedReference
 from grader.judge.diagnosis.catalogue import Catalogue
 
 

@@ -1,6 +1,7 @@
-"""The `reference` fixture: live where the solutions are present, recorded in a handout."""
+"""The `reference` fixture where the solutions are present."""
 
 import contextlib
+import copy
 import functools
 import inspect
 import pickle
@@ -9,20 +10,18 @@ from typing import Any
 
 import msgspec
 
-from grader.errors import NotRecorded
-from grader.judge.answers.calls import CallCache, portable, seven_digits
-from grader.sandbox.protocol.values import NotData, Packer, Unpacker
+from grader.checks.inside import Inside
+from grader.judge.answers.calls import CallCache
+from grader.sandbox.protocol.values import NotData, Packer
 
 MOST_REMEMBERED_BYTES = 32 << 20
-_OBJECT = ["object"]  # recorded for a result that is not data
-_ABSENT = object()
 
 
 class Reference:
     """Exposes the reference's names, and caches each function's results across submissions."""
 
-    def __init__(self, names: dict[str, Any]) -> None:
-        self._names = names
+    def __init__(self, names: dict[str, Any], module: object) -> None:
+        self._names, self._module = names, module
         self._cache = CallCache({}, MOST_REMEMBERED_BYTES)
 
     def __getattr__(self, name: str) -> Any:
@@ -33,6 +32,12 @@ class Reference:
             value = functools.wraps(value)(functools.partial(self._call, name, value))
             setattr(self, name, value)
         return value
+
+    def __inside__(self, function: Inside, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """It works on copies of the arguments, as it does in a student's process."""
+        args, kwargs = copy.deepcopy((args, kwargs))
+        bound = functools.partial(function.function, self._module)
+        return self._call(function.key, bound, *args, **kwargs)
 
     def _call(self, name: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         packer = Packer()
@@ -50,59 +55,3 @@ class Reference:
         with contextlib.suppress(pickle.PickleError, TypeError, AttributeError):
             self._cache.keep(key, pickle.dumps(value))
         return value
-
-
-class RecordedReference:
-    """Records the results of `live` in the cache or, without `live`, replays them.
-
-    A function's result is keyed by its name and arguments. An object's is keyed by every step so
-    far: `history` holds the key of the latest step, and the object's methods share that list.
-    """
-
-    def __init__(
-        self, cache: CallCache, live: Any = _ABSENT, name: str = "", history: Any = None
-    ) -> None:
-        self._cache = cache
-        self._live = live
-        self._history: list[str] | None = history
-        self.__name__ = name
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return self._step(name, name, lambda: getattr(self._live, name), is_call=False)
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        what = repr(portable([args, kwargs], seven_digits))
-        return self._step(what, self.__name__, lambda: self._live(*args, **kwargs), is_call=True)
-
-    def _step(self, what: str, name: str, perform: Callable[[], Any], is_call: bool) -> Any:
-        key = self._cache.key(f"{self._history[0] if self._history else self.__name__}/{what}")
-        history = self._history or ([key] if is_call else None)
-        if history:
-            history[0] = key
-        value = _ABSENT
-        if self._live is not _ABSENT:
-            value = perform()
-            self._record(key, name, value)
-        elif key not in self._cache.entries:
-            raise NotRecorded(
-                f"recorded.bin has no output of the reference's {name} for these arguments. In a "
-                "public check they must not depend on the student's results, nor on any chance "
-                "but the `random` fixture's. If a check was "
-                "edited, restore it or release the handout again."
-            )
-        if self._cache.entries[key] == _OBJECT:
-            return RecordedReference(self._cache, value, name, history)
-        return Unpacker().unpack(self._cache.entries[key])
-
-    def _record(self, key: str, name: str, value: Any) -> None:
-        try:
-            tree = Packer().pack(value)
-        except NotData:
-            tree = _OBJECT
-        if not self._cache.keep(key, tree):
-            raise NotRecorded(
-                f"The reference's {name} gave two results for arguments that agree to seven "
-                "digits, so a handout cannot tell them apart. Move one call to a hidden check."
-            )

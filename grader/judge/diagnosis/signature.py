@@ -6,11 +6,13 @@ import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from grader.checks.declarations import Probe
+from grader.checks.values import unwrapped
 from grader.judge.running.judge_end import StudentError
 from grader.judge.running.session import Session
 from grader.sandbox.control.halts import Halt
@@ -65,14 +67,14 @@ def _reading(probe: Probe, student: Any, case: Any) -> Any:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, np.generic) or hasattr(type(value), "__array__"):
-        value = np.asarray(value).tolist()
+        value = np.asarray(unwrapped(value)).tolist()
     if isinstance(value, dict):
         value = sorted(value.items(), key=repr)
     if isinstance(value, set | frozenset):
         value = sorted(value, key=repr)
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    if isinstance(value, int | float):
+    if isinstance(value, int | float | Decimal):
         return float(value)
     return value if value is None or isinstance(value, str) else UNUSABLE
 

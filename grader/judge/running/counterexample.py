@@ -1,11 +1,14 @@
 """Writes a failed call as Python that the student can paste."""
 
+import builtins
+from collections.abc import Sequence
 from typing import Any
 
 from grader.checks.failure import UNSET
 from grader.checks.show import show
 from grader.judge.running.judge_end import Call
 from grader.sandbox.protocol.endpoint import Handle
+from grader.sandbox.protocol.operations import OPERATIONS, OPERATORS
 
 
 def call_behind(calls_made: list[Call], actual: Any) -> Call | None:
@@ -39,8 +42,23 @@ def _expression(call: Call, subject: str) -> str:
         return callee
     args, kwargs = call.arguments
     parts = [show(arg, exact=True) for arg in args]
+    if call.name in OPERATIONS:
+        return _operation(call.name or "", subject, args, parts)
     parts += [f"{name}={show(value, exact=True)}" for name, value in kwargs.items()]
     line = f"{callee}({', '.join(parts)})"
     if len(line) <= 72 or len(parts) < 2:
         return line
     return "\n".join([f"{callee}(", *(f"    {part}," for part in parts), ")"])
+
+
+def _operation(name: str, subject: str, args: Sequence[Any], shown: list[str]) -> str:
+    if name == "__setattr__":
+        return f"{subject}.{args[0]} = {shown[1]}"
+    if name == "__change__":
+        place = f"{subject}.{args[0]}" + "".join(f"[{show(key)}]" for key in args[1])
+        return f"del {place}" if args[2] == "delete" else f"{place} = {shown[3]}"
+    if name == "__getitem__":
+        return f"{subject}[{shown[0]}]"
+    if name.strip("_") in vars(builtins) and name not in OPERATORS:
+        return f"{name.strip('_')}({', '.join([subject, *shown])})"
+    return f"{subject}.{name}({', '.join(shown)})"

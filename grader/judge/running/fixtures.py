@@ -1,4 +1,4 @@
-"""What pytest needs to collect and run a check: its file, its mark and its three fixtures.
+"""What pytest needs to collect and run a check: its file, its mark and its fixtures.
 
 Every pytest run on the machine loads this module, so it imports the rest only for a check.
 """
@@ -76,3 +76,9 @@ def reference(request: pytest.FixtureRequest) -> Any:
 def random(request: pytest.FixtureRequest) -> Any:
     """A seeded `numpy.random.RandomState`, whose stream NumPy keeps the same in every version."""
     return request.config.stash[FIXTURES]["random"]
+
+
+@pytest.fixture
+def console(request: pytest.FixtureRequest) -> Any:
+    """`console.type(text)` feeds the student's input, and `console.output` is what they printed."""
+    return request.config.stash[FIXTURES]["console"]

@@ -6,6 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grader.checks.failure import UNSET
+from grader.checks.inside import Inside
+from grader.checks.student import Student
+from grader.judge.running.copies import Copies
+from grader.judge.running.objects import OperatorPlaces, class_with
 from grader.sandbox.control.halts import Halt
 from grader.sandbox.protocol.endpoint import Arguments, Endpoint, Handle, builtin_exception
 from grader.sandbox.protocol.messages import Ask, Raised, Reply
@@ -47,6 +51,37 @@ class JudgeEnd(Endpoint):
         self.calls_made: list[Call] = []
         self.module = Handle(self, 0, "")
         self._functions: dict[str, Handle] = {}
+        self.is_open = False  # whether a check is running
+        self.operators = OperatorPlaces()
+        self.halt: Halt | None = None
+        self._copies = Copies()
+
+    def open(self, operators: OperatorPlaces) -> None:
+        self.is_open, self.operators, self.halt, self._copies = True, operators, None, Copies()
+
+    def handle(self, number: int, label: str, methods: list[Any]) -> Handle:
+        specials = frozenset(m for m in methods if type(m) is str and m.startswith("__"))
+        return class_with(specials)(self, number, label, methods)
+
+    def operate(self, target: Handle, operation: str, *args: Any) -> Any:
+        try:
+            return target._bound(operation)(*args)
+        except Halt as halt:
+            self.halt = halt  # NumPy swallows whatever `len` raises
+            raise
+
+    def inside(self, function: Inside, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        self._send_changes()
+        runner = self.module._bound("__inside__")
+        call = Call(Handle(self, -1, function.__name__), None, ((Student(self), *args), kwargs))
+        self.calls_made.append(call)
+        reply = self.send_calls(runner, [((function.code, *args), kwargs)])
+        (call.result,) = self.results(reply, 1)
+        return call.result
+
+    def _send_changes(self) -> None:
+        for owner, name, change in self._copies.changes():
+            self.operate(owner, "__change__", name, *change)
 
     def lookup(self, name: str) -> Any:
         if name in self._functions:
@@ -58,7 +93,7 @@ class JudgeEnd(Endpoint):
         if isinstance(value, Handle):
             if value.__name__ == "ellipsis object":  # the stub's `...`, however it came to be bound
                 raise Undefined(name)
-            value.__name__ = name
+            vars(value)["__name__"] = name
             self._functions[name] = value
             self.calls_made.pop()
         return value
@@ -75,6 +110,7 @@ class JudgeEnd(Endpoint):
         self._functions.clear()
 
     def call(self, target: Handle, calls: list[Arguments]) -> Iterator[Any]:
+        self._send_changes()
         if calls:
             self.calls_made.append(Call(target, target._method, calls[0]))
         return self._transcribed(target, calls, self.send_calls(target, calls))
@@ -91,10 +127,17 @@ class JudgeEnd(Endpoint):
             yield call.result
 
     def get(self, target: Handle, name: str) -> Any:
+        self._send_changes()
         call = Call(target, name, None)
         self.calls_made.append(call)
         call.result = super().get(target, name)
+        if target is not self.module:  # whose variables must stay the same for later checks
+            self._copies.watch(target, name, call.result)
         return call.result
+
+    def duplicate(self, target: Handle) -> Any:
+        self._send_changes()
+        return super().duplicate(target)
 
     def exception(self, raised: Raised) -> BaseException:
         builtin: type = builtin_exception(raised)

@@ -9,11 +9,13 @@ from typing import Any
 
 import pytest
 
+from grader.checks.console import Console
 from grader.checks.failure import UNSET, InvalidCredit, Mismatch
 from grader.checks.show import show
 from grader.errors import CourseError, GradeError, NotRecorded
 from grader.judge.running.counterexample import call_behind, pasteable
 from grader.judge.running.judge_end import Call, StudentError, Undefined
+from grader.judge.running.objects import OperatorPlaces
 from grader.judge.running.session import Session
 from grader.judge.running.suite import CheckItem
 from grader.result import Check, CheckStatus, Evidence, exact
@@ -70,12 +72,19 @@ class Outcome:
 
 
 def run_check(
-    check: CheckItem, session: Session, reference: Any, seed: str, share: float = 1
+    check: CheckItem,
+    session: Session,
+    reference: Any,
+    seed: str,
+    share: float = 1,
+    operators: OperatorPlaces | None = None,
 ) -> Outcome:
+    console = Console() if "console" in check.item.fixturenames else None
+    attempt = session.attempt(share, operators, console)
     try:
-        with warnings.catch_warnings(action="ignore"), session.attempt(share) as student:
+        with warnings.catch_warnings(action="ignore"), attempt as student:
             started = time.monotonic()
-            check.run(student, reference, seed)
+            check.run(seed, student=student, reference=reference, console=console)
     except NotRecorded as error:
         raise CourseError(f"{check.place}: {error}") from None
     except (GradeError, InvalidCredit):

@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from grader.checks.console import Console
 from grader.checks.student import Student
 from grader.course import Rules
 from grader.course.data_folder import DataFolder
 from grader.judge.running.judge_end import JudgeEnd
+from grader.judge.running.objects import OperatorPlaces
 from grader.result import Image
 from grader.sandbox.control import halts
-from grader.sandbox.protocol.messages import Ask, Reply, Serve
+from grader.sandbox.protocol.messages import MOST_OUTPUT, Ask, Reply, Serve
 from grader.sandbox.protocol.values import Packer, WireError
 from grader.submission.program import Program
 
@@ -32,6 +34,7 @@ class Session(ABC):
         self.helpers_called: set[str] = set()
         self.end = JudgeEnd(self._ask)
         self.data_folder: DataFolder | None = None  # where the checks themselves run
+        self._console: Console | None = None
         self._wanted: dict[str, Callable[..., Any] | None] = {}
         self._serving: dict[str, Callable[..., Any] | None] = {}
 
@@ -53,7 +56,12 @@ class Session(ABC):
         self.helpers_called = set()
 
     @contextmanager
-    def attempt(self, share: float = 1) -> Iterator[Student]:
+    def attempt(
+        self,
+        share: float = 1,
+        operators: OperatorPlaces | None = None,
+        console: Console | None = None,
+    ) -> Iterator[Student]:
         """One check, probe or picture, with its own allowance of time."""
         try:
             try:
@@ -62,8 +70,15 @@ class Session(ABC):
                 if self._wanted or self._serving:
                     self._switch_helpers()
                 self.printed, self.failed_imports = "", []
-                with self.data_folder.entered() if self.data_folder else nullcontext():
-                    yield Student(self.end)
+                self.end.open(operators or OperatorPlaces())
+                self._console = console
+                try:
+                    with self.data_folder.entered() if self.data_folder else nullcontext():
+                        yield Student(self.end)
+                finally:
+                    self.end.is_open = False
+                    if self.end.halt:
+                        raise self.end.halt
             except WireError:
                 raise halts.garbled() from None
             except Exception:
@@ -81,7 +96,12 @@ class Session(ABC):
         self._serving = self._wanted
 
     def _ask(self, question: Ask) -> Reply:
+        console, self._console = self._console, None  # a call within this one shares its streams
+        question.typed = console.unread if console else None
         reply = self._exchange(question)
+        if console:
+            self._console, console.unread = console, console.unread[reply.read :]
+            console.output = (console.output + reply.output)[:MOST_OUTPUT]
         self.printed = (self.printed + reply.printed)[:MOST_PRINTED]
         self.failed_imports = [*self.failed_imports, *reply.failed_imports][:100]
         if self.end.echoes:

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import math
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -51,16 +52,15 @@ class CheckItem:
     def place(self) -> str:
         return _place_of(self.item)
 
-    def fixtures(self, student: Any, reference: Any, seed: str) -> dict[str, Any]:
+    def run(self, seed: str, **given: Any) -> None:
+        """Returns only if the test ran to its end. `given` are the fixtures other than `random`."""
+        digest = hashlib.sha256(f"{seed}/{self.id}".encode()).digest()
         if self.draws:
-            digest = hashlib.sha256(f"{seed}/{self.id}".encode()).digest()
             _random.seed(np.frombuffer(digest, "<u4"))
-        return {"student": student, "reference": reference, "random": _random}
-
-    def run(self, student: Any, reference: Any, seed: str) -> None:
-        """Returns only if the test ran to its end."""
+        if torch := sys.modules.get("torch"):
+            torch.default_generator.manual_seed(int.from_bytes(digest[:7]))
         config = self.item.config
-        config.stash[fixtures.FIXTURES] = self.fixtures(student, reference, seed)
+        config.stash[fixtures.FIXTURES] = {**given, "random": _random}
         errors = config.stash[_ERRORS] = []
         config.hook.pytest_runtest_protocol(item=self.item, nextitem=None)
         if errors:

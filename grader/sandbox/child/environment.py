@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import grader
-from grader.sandbox.child import chance, pools
+from grader.sandbox.child import chance, console, pools
 from grader.sandbox.child.import_hook import ImportHook
 
 MOST_PRINTED = 2000  # characters kept per message
@@ -114,7 +114,7 @@ def adjust_libraries() -> None:
 
 def take_over_streams() -> None:
     """Only a student's process does this, never the parent."""
-    sys.stdin = io.StringIO()
+    sys.stdin = console.keyboard
     sys.stdout = sys.stderr = printed
     real_print = builtins.print
 

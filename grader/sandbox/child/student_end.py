@@ -3,13 +3,16 @@
 import functools
 import traceback
 from collections.abc import Callable, Collection, Sequence
+from contextlib import nullcontext
 from types import CodeType, FunctionType
 from typing import Any
 
+from grader.sandbox.child import console
 from grader.sandbox.child.containers import like
 from grader.sandbox.child.forbidden.watch import ForbiddenWatch
 from grader.sandbox.protocol.endpoint import Endpoint
 from grader.sandbox.protocol.messages import Ask, Raised, Reply, Serve
+from grader.sandbox.protocol.operations import OPERATIONS
 from grader.sandbox.protocol.values import Unpacker
 
 _ABSENT = object()
@@ -41,11 +44,19 @@ class StudentEnd(Endpoint):
         self._displaced: list[tuple[dict[str, Any], str, object]] = []
 
     def answer(self, question: Ask) -> Reply:
-        with self.watch:
+        at_console = nullcontext() if question.typed is None else console.typing(question.typed)
+        with at_console as screen, self.watch:
             reply = super().answer(question)
+        if screen:
+            reply.output, reply.read = screen.text(), screen.read_so_far
         reply.forbidden = self.watch.tripped
         reply.helpers = sorted(self._called)
         return reply
+
+    def attribute(self, target: object, question: Ask) -> Any:
+        if operation := OPERATIONS.get(question.name or ""):
+            return functools.partial(operation, target)
+        return super().attribute(target, question)
 
     def invoke(self, function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         result = self.watch.own_calls.called(function)(*args, **kwargs)

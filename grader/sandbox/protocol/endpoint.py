@@ -8,6 +8,7 @@ from typing import Any
 
 from grader.sandbox.protocol import generators
 from grader.sandbox.protocol.messages import Ask, Raised, Reply
+from grader.sandbox.protocol.operations import special_methods
 from grader.sandbox.protocol.values import Packer, Tree, Unpacker, WireError, snapshot
 
 Arguments = tuple[Sequence[Any], dict[str, Any]]
@@ -21,14 +22,16 @@ def arguments_of(case: Any) -> tuple[Any, ...]:
 class Handle:
     """A proxy for an object in the other process: call it, copy it or read public attributes."""
 
+    _endpoint: "Endpoint"
+    _number: int
+    _methods: Sequence[str]
+    _method: str | None = None
+    __name__: str
+
     def __init__(
         self, endpoint: "Endpoint", number: int, label: str, methods: Sequence[str] = ()
     ) -> None:
-        self._endpoint = endpoint
-        self._number = number
-        self._methods = methods
-        self._method: str | None = None
-        self.__name__ = label
+        vars(self).update(_endpoint=endpoint, _number=number, _methods=methods, __name__=label)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         (value,) = self._endpoint.call(self, [(args, kwargs)])
@@ -43,6 +46,9 @@ class Handle:
             raise AttributeError(name)
         if name not in self._methods:
             return self._endpoint.get(self, name)
+        return self._bound(name)
+
+    def _bound(self, name: str) -> "Handle":
         method = Handle(self._endpoint, self._number, self.__name__)
         method._method = name
         return method
@@ -55,11 +61,13 @@ class Handle:
     def __repr__(self) -> str:
         return f"<{self.__name__}>"
 
+    __label__ = __repr__  # for feedback, which must not run the other side's code
+
 
 @functools.cache
-def _public_methods(kind: type) -> list[str]:
-    names = (name for name in dir(kind) if not name.startswith("_"))
-    return [name for name in names if callable(getattr(kind, name, None))][:200]
+def _methods(kind: type) -> list[str]:
+    names = () if issubclass(kind, type) else (n for n in dir(kind) if not n.startswith("_"))
+    return [*special_methods(kind), *(n for n in names if callable(getattr(kind, n, None)))][:200]
 
 
 def builtin_exception(raised: Raised) -> type[Exception]:
@@ -92,8 +100,7 @@ class Endpoint:
         name = getattr(value, "__name__", None) if callable(value) else None
         label = name if isinstance(name, str) else f"{type(value).__name__} object"
         kind: type = type(value)
-        methods = [] if isinstance(value, type) else _public_methods(kind)
-        return ["mine", self._numbers[id(value)], label[:80], methods]
+        return ["mine", self._numbers[id(value)], label[:80], _methods(kind)]
 
     def resolve(self, tree: list[Any]) -> object:
         match tree:
@@ -101,9 +108,12 @@ class Endpoint:
                 return self.objects[number]
             case ["mine", int(number), str(label), list(methods)]:
                 if number not in self._handles:
-                    self._handles[number] = Handle(self, number, label[:80], methods[:200])
+                    self._handles[number] = self.handle(number, label[:80], methods[:200])
                 return self._handles[number]
         raise WireError("not a valid handle")
+
+    def handle(self, number: int, label: str, methods: list[Any]) -> Handle:
+        return Handle(self, number, label, methods)
 
     def call(self, target: Handle, calls: list[Arguments]) -> Iterator[Any]:
         return self.results(self.send_calls(target, calls), len(calls))

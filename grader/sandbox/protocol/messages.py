@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from grader.sandbox.protocol.values import MOST_GENERATORS, WireError
 
+MOST_OUTPUT = 1_000_000  # characters that the console keeps
 Text = Annotated[str, Meta(max_length=10_000)]
 Names = Annotated[list[Text], Meta(max_length=1000)]
 
@@ -46,6 +47,7 @@ class Ask(Message):
     name: Text | None = None
     calls: list[tuple[list[Any], dict[str, Any]]] = []
     generators: Generators = []
+    typed: str | None = None  # standard input for this call, if the check uses the console
 
 
 class Run(Message):
@@ -103,6 +105,8 @@ class Reply(Message):
     passed_over: Annotated[list[Raised], Meta(max_length=20)] = []  # in helper modules
     replaces_a_library: bool = False
     failed_imports: Names = []  # libraries that the student's code could not import
+    output: Annotated[str, Meta(max_length=MOST_OUTPUT)] = ""  # if the question had `typed`
+    read: Annotated[int, Meta(ge=0)] = 0  # how many characters of `typed`
 
 
 class Flood(Message):

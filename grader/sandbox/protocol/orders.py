@@ -30,6 +30,7 @@ PRELOADABLE = frozenset(
 # Each student's process would otherwise import these again, at its first call of the library.
 IMPORTED_ON_FIRST_USE = {
     "numpy": ("numpy.ma",),
+    "torch": ("torch._dynamo",),  # by every optimiser
     "IPython": (
         "IPython.core.interactiveshell",
         "IPython.core.magics",

@@ -10,15 +10,19 @@ import re
 import sys
 from collections import Counter, deque
 from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, Set, ValuesView
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
+
+from grader.sandbox.protocol import tables, tensors, times
 
 Tree = Any
 MOST_ITEMS = 500_000  # Python objects in one message; an array of numbers counts as one
 MOST_DEPTH = 100
 MOST_GENERATORS = 20_000
-_TABLE_ITEMS = 100  # what a Series or DataFrame counts as, because it is slow to build
+_TABLE_ITEMS = 100  # what a table or a sparse matrix counts as, because it is slow to build
+_ROWS_PER_ITEM = 50  # of a sparse matrix
 _DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|[US]\d{1,4}|[Mm]8\[\w{1,2}\])")
 _AS_THEY_ARE = frozenset({type(None), bool, float})
 
@@ -69,7 +73,7 @@ class Packer:
             return ["tuple", *[self.pack(item, depth + 1) for item in value]]
         if issubclass(kind, list):
             return ["list", *[self.pack(item, depth + 1) for item in value]]
-        if issubclass(kind, np.generic):
+        if issubclass(kind, np.generic) and value.dtype.kind not in "mM":
             return self.pack(float(value) if kind is np.longdouble else value.item(), depth + 1)
         return self._pack_other(value, depth + 1)
 
@@ -81,9 +85,14 @@ class Packer:
                 self._slots[id(value)] = len(self.generators)
                 self.generators.append(value)
             return ["generator", self._slots[id(value)]]
+        if (pandas := sys.modules.get("pandas")) and (value is pandas.NA or value is pandas.NaT):
+            return math.nan
         if isinstance(value, bytes | bytearray):
             self._spend(len(value))
             return bytes(value)
+        if parts := _take_apart(value):
+            self.items += _extra_items(parts[0], parts[1:])
+            return [parts[0], *[self.pack(part, depth) for part in parts[1:]]]
         if isinstance(value, numbers.Integral):
             return self.pack(int(value), depth)
         if isinstance(value, complex):
@@ -100,20 +109,6 @@ class Packer:
             # A frozenset arrives as a set, unless it is a key or a member and must be hashable.
             tag = "frozenset" if self._within_keys else "set"
             return [tag, *[self._key(item, depth) for item in value]]
-        if (pandas := sys.modules.get("pandas")) is not None:
-            if value is pandas.NA or value is pandas.NaT:
-                return math.nan
-            if isinstance(value, pandas.Series | pandas.DataFrame):
-                self.items += _TABLE_ITEMS
-            if isinstance(value, pandas.Series):
-                parts = [value.name, value.index.to_numpy(), value.to_numpy()]
-                return ["series", *[self.pack(part, depth) for part in parts]]
-            if isinstance(value, pandas.DataFrame):
-                parts = [value.columns.to_numpy(), value.index.to_numpy()]
-                parts += [column.to_numpy() for _, column in value.items()]
-                return ["frame", *[self.pack(part, depth) for part in parts]]
-            if isinstance(value, pandas.Timestamp):
-                return value.isoformat()
         if hasattr(type(value), "__array__") or type(value).__module__ == "array":
             return self._array(np.asarray(value), depth)
         return self.refer(value)
@@ -173,14 +168,15 @@ class Unpacker:
             return _unpack_array(*tree[1:])
         if tag in ("mine", "yours"):
             return self.resolve(tree)
-        if tag in ("series", "frame"):
-            self.items += _TABLE_ITEMS
         if tag == "objects":
             array = np.empty(len(tree) - 2, object)
             for position, item in enumerate(tree[2:]):
                 array[position] = self._value(item, depth + 1)
             return array.reshape(_checked_shape(tree[1]))
         parts = [self._value(part, depth + 1) for part in tree[1:]]
+        self.items += _extra_items(tag, parts)
+        if self.items > MOST_ITEMS:
+            raise TooLarge
         match tag, parts:
             case "list", _:
                 return parts
@@ -199,18 +195,27 @@ class Unpacker:
                 return complex(real, imaginary)
             case "generator", [int(slot)]:
                 return self.generators[slot]
-            case "series", [name, np.ndarray() as index, np.ndarray() as values]:
-                import pandas
+            case "decimal", [str(digits)] if len(digits) < 10_000:
+                return Decimal(digits)
+            case "slice", [start, stop, step]:
+                return slice(start, stop, step)
+        home = times if tag in times.TAGS else tensors if tag in tensors.TAGS else tables
+        return home.build(tag, parts)
 
-                return pandas.Series(values, index=index, name=name)
-            case "frame", [np.ndarray() as names, np.ndarray() as index, *columns]:
-                import pandas
 
-                if any(np.shape(column) != index.shape for column in columns):
-                    raise ValueError
-                frame = pandas.DataFrame(dict(enumerate(columns)), index=index)
-                return frame.set_axis(names, axis="columns")
-        raise ValueError
+def _take_apart(value: Any) -> list[Any] | None:
+    if isinstance(value, Decimal):
+        return ["decimal", str(value)]
+    if isinstance(value, slice):
+        return ["slice", value.start, value.stop, value.step]
+    table = tables.take_apart(value) if "pandas" in sys.modules else None
+    return table or times.take_apart(value) or tensors.take_apart(value)
+
+
+def _extra_items(tag: str, parts: list[Any]) -> int:
+    if tag == "sparse":
+        return _TABLE_ITEMS + max(0, *parts[-2:]) // _ROWS_PER_ITEM
+    return _TABLE_ITEMS if tag in tables.TABLES else 0
 
 
 def _checked_keys(keys: list[Any]) -> list[Any]:
@@ -252,4 +257,6 @@ def snapshot(value: Any) -> object:
         return frozenset(value)
     if kind.__name__ in ("Series", "DataFrame"):
         return repr(Packer(id).pack(value))
+    if kind.__name__ == "Tensor" and (parts := tensors.take_apart(value)):
+        return snapshot(parts[1])
     return value
