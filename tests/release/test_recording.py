@@ -106,7 +106,7 @@ Pair = namedtuple("Pair", "left right")
 )
 def test_a_remembered_result_keeps_its_type_and_is_a_copy(value):
     calls = []
-    reference = Reference({"f": lambda x: calls.append(x) or [value]})
+    reference = Reference({"f": lambda x: calls.append(x) or [value]}, None)
     reference.f(1).clear()
     assert (type(reference.f(1)[0]), reference.f(1), calls) == (type(value), [value], [1])
 

@@ -2,7 +2,6 @@
 
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -33,6 +32,8 @@ def zone_name(zone: tzinfo | None, at: datetime | None = None) -> str | int | No
 
 def zone_called(name: str | int | None) -> tzinfo | None:
     if isinstance(name, str):
+        from zoneinfo import ZoneInfo
+
         return ZoneInfo(name)
     return None if name is None else timezone(timedelta(seconds=name)) if name else UTC
 
