@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import IPython
 import nbformat
 import pytest
 from browser import chromium, visit
@@ -49,6 +50,9 @@ def outputs(tmp_path_factory):
     return {name: cell.outputs for name, cell in zip(CELLS, cells, strict=True)}
 
 
+FOURTH_CELL = "Cell In[4]" if IPython.version_info >= (8,) else "your cell"
+
+
 def words(outputs, cell):
     [output] = outputs[cell]
     assert output.output_type == "display_data", output
@@ -60,7 +64,7 @@ def words(outputs, cell):
     [
         ("nothing", "Nothing called `mean` is defined."),
         ("stub", "mean 0 / 1 not attempted"),
-        ("crashing", "Cell In[4], line 3: return total / xs.rows"),
+        ("crashing", f"{FOURTH_CELL}, line 3: return total / xs.rows"),
         ("printing", "Printed <b>seen</b>"),
         ("printing", "without a `return`"),
         ("global", "reads the global variable `data`"),
