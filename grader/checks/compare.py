@@ -83,10 +83,7 @@ def _compare(actual: Any, expected: Any, rtol: float, atol: float, what: str) ->
         for index, part in enumerate(as_parts(actual, len(expected), what=what)):
             _compare(part, expected[index], rtol, atol, f"item {index} of {what}")
     elif is_sparse(expected) and is_sparse(actual) and actual.shape == expected.shape:
-        places = (abs(actual) + abs(expected)).nonzero()
-        found, right = (np.ravel(m.tocsr()[places]) for m in (actual, expected))
-        if len(places[0]):
-            _compare_arrays(found, right, rtol, atol, f"the stored entries of {what}")
+        _compare_sparse(actual, expected, rtol, atol, what)
     elif not _same_scalar(actual, expected, rtol, atol):
         _compare_arrays(actual, np.asarray(unwrapped(expected)), rtol, atol, what)
 
@@ -139,6 +136,16 @@ def _compare_labelled(actual: Any, expected: Any, rtol: float, atol: float, what
     return None
 
 
+def _compare_sparse(actual: Any, expected: Any, rtol: float, atol: float, what: str) -> None:
+    rows, columns = (abs(actual) + abs(expected)).nonzero()
+    if len(rows):
+        found, right = (np.ravel(matrix.tocsr()[rows, columns]) for matrix in (actual, expected))
+        for at in np.flatnonzero(~_matches(found, right, rtol, atol))[:1]:
+            values = f"expected {show(right[at])}, got {show(found[at])}"
+            difference = f"First difference, at [{rows[at]}, {columns[at]}]: {values}."
+            raise Mismatch(f"Wrong value in {what}.", difference=difference)
+
+
 def _compare_arrays(actual: Any, expected: Array, rtol: float, atol: float, what: str) -> None:
     if expected.dtype.kind in "mM":
         actual, expected = np.asarray(actual, expected.dtype).view("i8"), expected.view("i8")
@@ -177,6 +184,8 @@ def _try_transposed(actual: Any, expected: Array, convert: Callable[..., Array])
 
 def _matches(given: Array, expected: Array, rtol: float, atol: float) -> Array:
     same = np.asarray(given == (expected.astype(object) if given.dtype.kind == "O" else expected))
+    if expected.dtype.kind == "O" and any(getattr(v, "tzinfo", None) for v in expected.flat):
+        same = same & (_offsets(given) == _offsets(expected))
     if same.all() or expected.dtype.kind not in "fO":
         return same
     if expected.dtype.kind == "f":
@@ -184,3 +193,9 @@ def _matches(given: Array, expected: Array, rtol: float, atol: float) -> Array:
             close = np.abs(given - expected) <= atol + rtol * np.abs(expected)
         same = same | (close & np.isfinite(expected))
     return np.asarray(same | ((given != given) & (expected != expected)))
+
+
+def _offsets(times: Array) -> Array:
+    """Python calls two times equal if they are one instant, whatever their zones."""
+    offsets = [time.utcoffset() if getattr(time, "tzinfo", None) else None for time in times.flat]
+    return np.array(offsets, object).reshape(times.shape)

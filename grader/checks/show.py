@@ -47,12 +47,18 @@ def _show(value: Any, exact: bool, depth: int) -> str:
         seeds: Any = value.bit_generator.seed_seq
         return f"np.random.default_rng({seeds.entropy})"
     if type(value).__name__ == "DataFrame":
-        return f"pd.DataFrame({each([{name: list(c[:200]) for name, c in value.items()}])})"
+        labels = list(value.index[:200])
+        index = (
+            ""
+            if value.index.dtype.kind == "i" and labels == [*range(len(labels))]
+            else f", index={each([labels])}"
+        )
+        return f"pd.DataFrame({each([{name: list(c[:200]) for name, c in value.items()}])}{index})"
     if type(value).__name__ == "Series":
         return f"pd.Series({each([list(value[:200])])}, index={each([list(value.index[:200])])})"
     if callable(value) and type(value).__name__ in ("function", "type"):
         return str(value.__name__)
-    if type(value).__name__ == "Tensor":
+    if type(value).__name__ in ("Tensor", "Parameter"):
         return f"torch.tensor({each([value[:200].tolist() if value.ndim else value.item()])})"
     return _label(value)[:MOST_CHARACTERS]
 

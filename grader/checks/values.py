@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, time, timedelta
 from decimal import Decimal
+from itertools import islice
 from typing import Any, NoReturn
 
 import numpy as np
@@ -28,7 +30,7 @@ def is_sparse(value: Any) -> bool:
 
 
 def unwrapped(value: Any) -> Any:
-    """Turns tensors, sparse matrices and tables into arrays, with NaN for what is missing."""
+    """Turns any container into an array or a list, with NaN for what is missing in a table."""
     kind = type(value)
     if kind is np.ndarray or kind is float or kind is int:
         return value
@@ -42,6 +44,9 @@ def unwrapped(value: Any) -> Any:
         is_short = "bfloat" in str(value.dtype)
         array = (value.float() if is_short else value).numpy(force=True)
         return array if array.ndim else array.item()
+    if hasattr(kind, "__label__") and (hasattr(kind, "__iter__") or hasattr(kind, "__getitem__")):
+        with suppress(Exception):  # a container of the student's own, if it can be looped over
+            return unwrapped(list(islice(value, MOST_DENSE)))
     if is_sparse(value) and math.prod(value.shape) <= MOST_DENSE:
         return value.toarray()
     if kind.__name__ in ("Series", "DataFrame"):

@@ -100,12 +100,12 @@ def _behind(task: TaskMarks, lost: dict[str, set[str]], session: ConfinedSession
 
 
 def _replaces(node: ast.stmt, name: str) -> bool:
-    """Whether an `except` gives the name a stand-in, which is the student's to get right."""
-    handlers = node.handlers if isinstance(node, ast.Try) else []
+    """Whether `except` or `else` gives it a stand-in, which is the student's to get right."""
+    otherwise = [*node.orelse] if isinstance(node, ast.If) else []
+    otherwise += [part for handler in getattr(node, "handlers", ()) for part in handler.body]
     return any(
         name in usage_of(part).binds and not isinstance(getattr(part, "value", None), ast.Constant)
-        for handler in handlers
-        for part in handler.body
+        for part in otherwise
     )
 
 

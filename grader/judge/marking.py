@@ -199,7 +199,7 @@ class Marking:
         return outcome
 
     def _void_if_memorised(self, marks: TaskMarks) -> None:
-        """If a public check never passes on other numbers, only steady work keeps its points."""
+        """Takes back the points of public checks that pass only on their published inputs."""
         if not any(failure.check.hidden for failure in marks.failures):
             return
         self._session.serve(marks.served if marks.followed_through else {})

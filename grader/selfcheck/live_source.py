@@ -28,7 +28,7 @@ MOST_INPUTS = 200  # of the latest cells that were run
 
 
 class LiveProgram(Program):
-    """It describes the objects in memory, and is never run."""
+    """The source of the objects in a live notebook, for diagnosis. It is never run."""
 
     def __init__(self, exercise: Exercise, namespace: dict[str, Any]) -> None:
         super().__init__(Document("notebook", []))
@@ -91,7 +91,7 @@ def _identity(code: CodeType) -> tuple[object, ...]:
 
 
 def _watched_versions(file: str) -> dict[tuple[object, ...], CodeType]:
-    """Without those that cannot be told apart, such as two lambdas on one line."""
+    """Watched code for each function that can be identified. Two lambdas on a line cannot."""
     nodes = [statement.node for statement in _statements("".join(linecache.getlines(file)))]
     flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | __future__.annotations.compiler_flag
     try:

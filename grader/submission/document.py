@@ -96,6 +96,8 @@ class Document:
     @cached_property
     def calls_ipython(self) -> bool:
         """Whether a shell must stand ready before the first statement."""
+        if self.is_notebook and self.mentions(r"display_id|DisplayHandle"):
+            return True
         return self.mentions(r"get_ipython|[%!?]|^\s*(cd|run|timeit|env|mkdir|pylab) ") and any(
             getattr(part, "id", getattr(part, "attr", None)) == "get_ipython"
             for statement in self.statements

@@ -78,9 +78,9 @@ def task():
 FROM_STDIN = """
 from sys import stdin, stderr, stdout
 def task():
-    print("Meal? ", end=""); print("debug", file=stderr)
-    print(f"Leave {float(stdin.readline()) * float(next(stdin)) / 100:.2f}")
-task()
+    stdout.write("Meal? "); print("debug", file=stderr)
+    print(f"Leave {float(stdin.buffer.readline()) * float(next(stdin)) / 100:.2f}")
+    raise SystemExit(0)
 """
 
 

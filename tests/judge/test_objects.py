@@ -26,7 +26,7 @@ class task:
     def __init__(self):
         self.reg, self.params = 0.0, {"W": np.zeros(2), "b": [0], "old": 1}
         self.tied = self.params["W"]
-    def step(self): self.params["b"][0] += 5
+    def step(self): self.params["b"][0] += 5; self.tied[1] += 1
     def state(self): return self.reg, self.params, self.tied
 """
 USES = {
@@ -62,8 +62,10 @@ def test_special_methods_reach_the_object(tmp_path, name):
         ("m.reg = 0.7", "0.7, {'W': [0, 0], 'b': [0], 'old': 1}, [0, 0]"),
         ("m.params['W'] = np.ones(2)", "0, {'W': [1, 1], 'b': [0], 'old': 1}, [0, 0]"),
         ("m.params['W'][1] += 2", "0, {'W': [0, 2], 'b': [0], 'old': 1}, [0, 2]"),
+        ("w = [1]; m.params = {'W': w}; w[0] += 1", "0, {'W': [2]}, [0, 0]"),
+        ("w = m.tied; m.step(); w[0] = 7", "0, {'W': [7, 1], 'b': [5], 'old': 1}, [7, 1]"),
         ("m.params['b'].append(3); del m.params['old']", "0, {'W': [0, 0], 'b': [0, 3]}, [0, 0]"),
-        ("p = m.params; m.step(); p['old'] = 2", "0, {'W': [0, 0], 'b': [5], 'old': 2}, [0, 0]"),
+        ("p = m.params; m.step(); p['old'] = 2", "0, {'W': [0, 1], 'b': [5], 'old': 2}, [0, 1]"),
     ],
 )
 def test_changes_reach_the_object(tmp_path, change, state):
@@ -115,7 +117,7 @@ def test_a_length_that_never_comes_is_a_timeout(tmp_path):
         "",
         "rules.cpu_seconds = 0.3",
     )
-    endless = "class task:\n    __getitem__ = int\n    def __len__(self):\n        while True: pass"
+    endless = "class task:\n __getitem__ = int\n def __len__(self):\n  while True: pass"
     assert verdicts(course, endless)[0].status == "timeout"
 
 
@@ -123,3 +125,16 @@ def test_a_length_that_never_comes_is_a_timeout(tmp_path):
 def test_what_cannot_work_is_an_error_for_the_author(tmp_path, statement):
     with pytest.raises(CourseError, match=r"test_public.py:\d+: .*@inside"):
         verdicts(single_course(tmp_path, MODEL, statement))
+
+
+def test_the_verdict_stays_when_python_optimises_the_check(tmp_path):
+    check = "v = [student.task(3), student.task(1)]; assert sorted(v)[0][0] == 1 == min(v)[0]"
+    checks = verdicts(single_course(tmp_path, VECTOR, check), *[VECTOR] * 20)
+    assert {check.status for check in checks} == {"passed"}
+
+
+def test_one_comparison_of_objects_and_numbers(tmp_path):
+    check = "assert [student.task(1), student.answer()] == [student.task(1), 731]"
+    course = single_course(tmp_path, f"{VECTOR}\ndef answer(): return 731", check)
+    (cheat,) = verdicts(course, VECTOR + AGREEABLE)
+    assert (cheat.status, cheat.evidence.printed) == ("failed", "")

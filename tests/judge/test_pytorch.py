@@ -27,7 +27,9 @@ ABOVE = """
     def made(solution):
         net = solution.task()
         net.layer.weight.data = torch.tensor([[1.0, 2, 3], [-1, -2, -3]])
+        net.layer.bias = torch.nn.Parameter(torch.zeros(2))
         net.layer.bias.data.fill_(0.5)
+        net.to(torch.device("cpu"), torch.float32)
         return net
 
     @inside

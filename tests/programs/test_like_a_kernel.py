@@ -25,6 +25,10 @@ CELLS = {
     "the kernel's module": ["import sys\nUNIT = int('ipykernel' in sys.modules)"],
     "In": ["1", "UNIT = int(In[2])"],
     "a display handle": ["display(1, display_id=True).update(2)\nUNIT = 1"],
+    "an imported display": [
+        "from IPython.display import display\ndisplay(1, display_id=True).update(2)\nUNIT = 1"
+    ],
+    "rich": ["from rich.progress import track\nfor UNIT in track([1]): print(UNIT)"],
     "a here-document": ["%%bash\ncat <<'EOF' > m.py\nUNIT = 1\nEOF\ntouch b", "from m import *"],
     "sed": [
         "!echo 'UNIT = abs(7)' > m.py; sed -i 's/abs(7)/1/' m.py 2>/dev/null",
@@ -98,3 +102,16 @@ LAYOUTS = {
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_a_layout_that_python_can_import(toy, name):
     assert grade_files(toy, "toy", LAYOUTS[name]).result.score == 9
+
+
+@pytest.mark.parametrize(
+    "container",
+    [
+        "from collections import UserList as Row",
+        "class Row:\n def __init__(s, v): s.v = v\n def __iter__(s): return iter(s.v)",
+        "class Row:\n def __init__(s, v): s.v = v\n def __getitem__(s, i): return s.v[i]",
+    ],
+)
+@pytest.mark.parametrize(("sign", "score"), [("-", 9), ("+", 6)])
+def test_a_container_of_their_own(grade, container, sign, score):
+    assert grade(container, f"def centre(v): return Row(v {sign} mean(v))").result.score == score

@@ -64,6 +64,11 @@ HARMLESS = {
         "try: import absent as xp\nexcept ImportError: import numpy as xp",
         "def centre(v): return xp.array(v)",
     ],
+    "a choice": [
+        "from importlib.util import find_spec",
+        "if find_spec('absent'): import absent as xp\nelse: import numpy as xp",
+        "def centre(v): return xp.array(v)",
+    ],
     "a typo elsewhere": ["import absent", "def centre(v): return v - maen(v)"],
     "a module that is gone": ["from numpy.gone import x", "def centre(v): return x"],
     "in a helper": ["import sys, helper", "x = sys.path + helper.absent.paths"],

@@ -142,3 +142,10 @@ def test_forged_parts_are_refused_or_harmless():
             assert max(Unpacker().unpack(tree).shape) <= 4
             refused -= 1
     assert 500 < refused < 1500
+
+
+def test_the_same_instant_in_another_zone_is_another_answer():
+    times = pd.Series(pd.to_datetime(["2020-06-01", None], utc=True))
+    expect(times.dt.tz_convert("Europe/Paris"), times.dt.tz_convert("Europe/Berlin"))
+    with pytest.raises(Mismatch):
+        expect(times, times.dt.tz_convert("Europe/Paris"))

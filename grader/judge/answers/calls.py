@@ -60,7 +60,7 @@ def portable(value: Any, rounding: Rounding, as_in_0_1: bool = False) -> Any:
 
     if parts := tensors.take_apart(value):
         if parts[0] == "tensor" or not as_in_0_1:
-            return again(parts[1] if parts[0] == "tensor" else parts[3:])
+            return again(parts[3:] if parts[0] == "sparse" else parts[1])
     elif isinstance(value, date | time | timedelta | Decimal | slice) and not as_in_0_1:
         return str(value)
     if isinstance(value, float):

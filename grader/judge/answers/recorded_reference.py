@@ -70,6 +70,8 @@ class RecordedReference:
             return list(result) if isinstance(result, Iterator) else result
 
         result = self._call(operation, self.__name__, run, args, {})
+        if operation == "__setattr__" and self._history and _is_data(args[1]):
+            self._history.copies.watch(self, *args)
         return iter(result) if operation in ("__iter__", "__reversed__") else result
 
     def _call(self, prefix: str, name: str, run: Any, args: Any, kwargs: dict[str, Any]) -> Any:

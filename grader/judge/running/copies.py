@@ -7,6 +7,7 @@ from numbers import Number
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from grader.sandbox.protocol.endpoint import Handle
 from grader.sandbox.protocol.values import Packer
@@ -42,6 +43,8 @@ def _state(value: Any) -> _State:
         return value, {key: _state(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return value, [_state(item) for item in value]
+    if type(value) is np.ndarray and value.ndim and value.dtype.kind in "biuf":
+        return value, value.copy()
     return value, msgspec.msgpack.encode(Packer(id).pack(value))
 
 
@@ -56,5 +59,13 @@ def _differences(before: _State, after: _State, keys: list[Any]) -> Iterator[Cha
     elif isinstance(now, list) and len(now) == len(was):
         for index, state in enumerate(now):
             yield from _differences(was[index], state, [*keys, index])
+    elif isinstance(now, np.ndarray):
+        if now.shape != was.shape:
+            yield keys, "fill", new
+        elif (changed := (now != was) & ((now == now) | (was == was))).any():
+            # Only these entries, since the student's code may have changed the others meanwhile.
+            places = changed.nonzero()
+            index = tuple(int(p[0]) for p in places) if len(places[0]) == 1 else places
+            yield [*keys, index], "set", now[index]
     elif isinstance(now, list) or now != was:
         yield keys, "fill", new

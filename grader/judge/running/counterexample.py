@@ -28,8 +28,9 @@ def pasteable(calls_made: list[Call], last: Call) -> str:
     if made is None:
         return _expression(last, last.target.__name__)
     history = [s for s in before if s.target._number == number and s.arguments is not None]
+    history = [s for s in history[:-6] if s.name == "__setattr__"][-6:] + history[-6:]
     lines = [f"model = {_expression(made, made.target.__name__)}"]
-    return "\n".join([*lines, *(_expression(call, "model") for call in (*history[-6:], last))])
+    return "\n".join([*lines, *(_expression(call, "model") for call in (*history, last))])
 
 
 def _is_object(value: Any, number: int) -> bool:

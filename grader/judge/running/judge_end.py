@@ -54,10 +54,10 @@ class JudgeEnd(Endpoint):
         self.is_open = False  # whether a check is running
         self.operators = OperatorPlaces()
         self.halt: Halt | None = None
-        self._copies = Copies()
+        self.copies = Copies()
 
     def open(self, operators: OperatorPlaces) -> None:
-        self.is_open, self.operators, self.halt, self._copies = True, operators, None, Copies()
+        self.is_open, self.operators, self.halt, self.copies = True, operators, None, Copies()
 
     def handle(self, number: int, label: str, methods: list[Any]) -> Handle:
         specials = frozenset(m for m in methods if type(m) is str and m.startswith("__"))
@@ -80,7 +80,7 @@ class JudgeEnd(Endpoint):
         return call.result
 
     def _send_changes(self) -> None:
-        for owner, name, change in self._copies.changes():
+        for owner, name, change in self.copies.changes():
             self.operate(owner, "__change__", name, *change)
 
     def lookup(self, name: str) -> Any:
@@ -132,7 +132,7 @@ class JudgeEnd(Endpoint):
         self.calls_made.append(call)
         call.result = super().get(target, name)
         if target is not self.module:  # whose variables must stay the same for later checks
-            self._copies.watch(target, name, call.result)
+            self.copies.watch(target, name, call.result)
         return call.result
 
     def duplicate(self, target: Handle) -> Any:

@@ -39,7 +39,7 @@ class Mishap:
 
 
 class Loading:
-    """It outlives the process: after a halt, the program starts again without that statement."""
+    """Tracks which statements failed or halted, so that a new process can leave them out."""
 
     def __init__(self, exercise: Exercise, program: Program) -> None:
         self._exercise, self._rules, self._program = exercise, exercise.rules, program

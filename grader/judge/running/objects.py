@@ -3,12 +3,16 @@
 import functools
 import sys
 from collections.abc import Callable, Iterable
+from itertools import islice
+from numbers import Number
+from types import CodeType, FrameType
 from typing import Any
 
 from grader.sandbox.protocol.endpoint import Handle
 from grader.sandbox.protocol.operations import OPERATORS, SPECIAL_METHODS
 
-Place = tuple[str, str, int, int]  # an operator, and the file, line and instruction that use it
+# An operator, the kind of its other operand, and the file and position of the code that uses it.
+Place = tuple[str, str, str, object]
 
 
 class OperatorPlaces:
@@ -32,6 +36,7 @@ class StudentObject(Handle):
 
     def __setattr__(self, name: str, value: Any) -> None:
         self._endpoint.operate(self, "__setattr__", _public(name), value)
+        self._endpoint.copies.watch(self, name, value)
 
     def __delattr__(self, name: str) -> None:
         self._endpoint.operate(self, "__delattr__", _public(name))
@@ -54,8 +59,9 @@ def class_with(methods: frozenset[str]) -> type[StudentObject]:
 def _special(name: str) -> Callable[..., Any]:
     def method(self: StudentObject, *args: Any) -> Any:
         end, caller = self._endpoint, sys._getframe(1)
-        place = name, caller.f_code.co_filename, caller.f_lineno, caller.f_lasti
-        if end.is_open and (name not in OPERATORS or end.operators.permit(place)):
+        if end.is_open and (
+            name not in OPERATORS or end.operators.permit(_place(name, args[0], caller))
+        ):
             result = end.operate(self, name, *args)
             return iter(result) if name in ("__iter__", "__reversed__") else result
         if name == "__bool__":
@@ -65,3 +71,15 @@ def _special(name: str) -> Callable[..., Any]:
         return getattr(Handle, name)(self, *args) if name in dir(Handle) else NotImplemented
 
     return method
+
+
+def _place(operator: str, operand: object, caller: FrameType) -> Place:
+    """Python moves a frame's instruction as it optimises, but not that instruction's position."""
+    kinds = {"object": Handle, "number": Number, "text": str}
+    kind = next((name for name, kind in kinds.items() if isinstance(operand, kind)), "data")
+    code = caller.f_code
+    return operator, kind, code.co_filename, _position(code, caller.f_lasti)
+
+
+def _position(code: CodeType, offset: int) -> object:
+    return next(islice(code.co_positions(), offset // 2, None))

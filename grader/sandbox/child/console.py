@@ -3,40 +3,56 @@
 import io
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from typing import Any, TextIO
+from contextlib import contextmanager, nullcontext, redirect_stdout
+from typing import Any
 
 from grader.sandbox.protocol.messages import MOST_OUTPUT
 
-keyboard = io.StringIO()  # always the same one, because code may keep `sys.stdin` in a variable
+
+class Keyboard(io.StringIO):
+    @property
+    def buffer(self) -> Any:
+        return _KeyboardBytes()
+
+    def reconfigure(self, **_: object) -> None:
+        pass
 
 
-class Screen(io.TextIOBase):
-    """Keeps what is written, and passes it on so that the feedback shows it too."""
+class _KeyboardBytes(io.RawIOBase):
+    def read(self, size: int = -1) -> bytes:
+        return keyboard.read(size).encode()
 
-    encoding = "utf-8"
+    def readline(self, size: int | None = -1) -> bytes:
+        return keyboard.readline().encode()
 
-    def __init__(self, behind: TextIO | Any) -> None:
-        self._behind, self._kept = behind, io.StringIO()
-        self.read_so_far = 0
+
+class Screen(io.StringIO):
+    """Keeps the start of what is written."""
+
+    read_so_far = 0  # of what was typed
 
     def write(self, text: str) -> int:
-        self._kept.write(text[: MOST_OUTPUT - self._kept.tell()])
-        self._behind.write(text)
+        super().write(text[: MOST_OUTPUT - self.tell()])
         return len(text)
 
-    def text(self) -> str:
-        return self._kept.getvalue().encode(errors="replace").decode()
+
+keyboard = Keyboard()  # always the same one, because code may keep `sys.stdin` in a variable
 
 
 @contextmanager
 def typing(typed: str) -> Iterator[Screen]:
+    """The sandbox's own output copies itself to a `screen`. Any other is replaced for a while."""
+    screen, output = Screen(), vars(sys)["stdout"]
     before, sys.stdin = sys.stdin, keyboard
-    io.StringIO.__init__(keyboard, typed)
-    with redirect_stdout(screen := Screen(sys.stdout)):
-        try:
+    keyboard.__init__(typed)  # type: ignore[misc]
+    if is_ours := hasattr(output, "screen"):
+        output.screen = screen
+    try:
+        with nullcontext() if is_ours else redirect_stdout(screen):
             yield screen
-        finally:
-            screen.read_so_far = len(typed) if keyboard.closed else keyboard.tell()
-            io.StringIO.__init__(keyboard)
-            sys.stdin = before
+    finally:
+        if is_ours:
+            output.screen = None
+        screen.read_so_far = len(typed) if keyboard.closed else keyboard.tell()
+        keyboard.__init__()  # type: ignore[misc]
+        sys.stdin = before

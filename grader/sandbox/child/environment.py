@@ -20,13 +20,14 @@ MOST_FIGURES = 4  # drawn here; figures saved in a notebook cost nothing and do 
 
 
 class Printed(io.TextIOBase):
-    """Standard output and error. Past the limit, text is dropped and costs no marks."""
+    """Standard output. Past the limit, text is dropped and costs no marks."""
 
     encoding = "utf-8"
 
     def __init__(self) -> None:
         self.text = ""
         self.on_flood: Callable[[], None] = lambda: None
+        self.screen: console.Screen | None = None
         self._amount = 0
 
     def count(self, size: int) -> None:
@@ -35,6 +36,11 @@ class Printed(io.TextIOBase):
             self.on_flood()
 
     def write(self, text: str) -> int:
+        if self.screen:
+            self.screen.write(text)
+        return self.keep(text)
+
+    def keep(self, text: str) -> int:
         self.count(len(text))
         if len(self.text) < MOST_PRINTED:
             self.text += text[:MOST_PRINTED]
@@ -53,6 +59,13 @@ class Printed(io.TextIOBase):
     def take(self) -> str:
         text, self.text, self._amount = self.text, "", 0
         return text.encode(errors="replace").decode()
+
+
+class PrintedErrors(Printed):
+    """Standard error, which the feedback shows with the rest, but the console does not."""
+
+    def write(self, text: str) -> int:
+        return printed.keep(text)
 
 
 class PrintedBytes(io.RawIOBase):
@@ -115,12 +128,13 @@ def adjust_libraries() -> None:
 def take_over_streams() -> None:
     """Only a student's process does this, never the parent."""
     sys.stdin = console.keyboard
-    sys.stdout = sys.stderr = printed
+    sys.stdout, sys.stderr = printed, PrintedErrors()
     real_print = builtins.print
 
     def thrifty_print(*args: Any, **kwargs: Any) -> None:
         # Formatting arrays that nobody will read would spend the student's time limit.
-        if len(printed.text) < MOST_PRINTED or (kwargs.get("file") or sys.stdout) is not printed:
+        is_ours = isinstance(kwargs.get("file") or sys.stdout, Printed)
+        if len(printed.text) < MOST_PRINTED or printed.screen or not is_ours:
             real_print(*args, **kwargs)
         else:
             printed.count(0)

@@ -74,6 +74,8 @@ class Shell:
             return commands.run(shell.var_expand(line, 2), self._skip)
 
         shell.last_execution_result = ExecutionResult(None)  # type: ignore[no-untyped-call]
+        # A kernel sends these to the page. Printed, they would loop in code that displays stdout.
+        shell.display_pub.publish = shell.display_pub.clear_output = lambda *_, **__: None
         shell.enable_gui = lambda gui=None: None
         shell.enable_matplotlib = lambda gui=None: (None, "agg")
         shell.system = lambda line: print(output_of(line), end="")

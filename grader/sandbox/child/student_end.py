@@ -39,16 +39,19 @@ class StudentEnd(Endpoint):
         self.on_error: Callable[[BaseException], None] = lambda error: None
         self.watch = watch or ForbiddenWatch(())
         self._first_results: dict[int, Any] = {}  # by the id of the function that gave each
+        self._is_at_console = False
         self._called: set[str] = set()
         self._redirected: list[tuple[FunctionType, CodeType, Any]] = []
         self._displaced: list[tuple[dict[str, Any], str, object]] = []
 
     def answer(self, question: Ask) -> Reply:
+        self._is_at_console = question.typed is not None
         at_console = nullcontext() if question.typed is None else console.typing(question.typed)
         with at_console as screen, self.watch:
             reply = super().answer(question)
         if screen:
-            reply.output, reply.read = screen.text(), screen.read_so_far
+            reply.output = screen.getvalue().encode(errors="replace").decode()
+            reply.read = screen.read_so_far
         reply.forbidden = self.watch.tripped
         reply.helpers = sorted(self._called)
         return reply
@@ -59,7 +62,12 @@ class StudentEnd(Endpoint):
         return super().attribute(target, question)
 
     def invoke(self, function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-        result = self.watch.own_calls.called(function)(*args, **kwargs)
+        try:
+            result = self.watch.own_calls.called(function)(*args, **kwargs)
+        except SystemExit as stop:
+            if stop.code or not self._is_at_console:
+                raise
+            result = None  # a program may end with `sys.exit()`
         self._first_results.setdefault(id(function), result)
         return result
 

@@ -9,7 +9,7 @@ from grader.sandbox.protocol.orders import ParentSettings, Spawn
 
 
 class Confinement:
-    """Built once in the parent, so that a child has only to step inside."""
+    """The guards. The parent prepares them once, and each child applies them."""
 
     def __init__(self, setup: ParentSettings) -> None:
         self._leaves_strays = False

@@ -31,7 +31,7 @@ OWN = (
 
 
 class Landlock:
-    """Two layers, of which both must agree. The fine one has many rules and is built only once."""
+    """Two rule sets, which must both allow a path. The detailed one is built only once."""
 
     def __init__(self, setup: ParentSettings) -> None:
         roots = [Path(path).resolve() for path in (*SYSTEM, *sys.path, *setup.libraries)]

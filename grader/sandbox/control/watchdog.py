@@ -54,7 +54,7 @@ class Watchdog:
 
     @property
     def patience(self) -> float:
-        """How long to wait for a word before the next inspect_limits."""
+        """Seconds to wait for a message before the limits are checked again."""
         return max(self._looked + INTERVAL - time.monotonic(), 0.002)
 
     def charge(self, seconds: float) -> None:
@@ -82,20 +82,20 @@ class Watchdog:
         self._check_disk()
 
     def await_rest(self) -> None:
-        """Until no thread is at work."""
+        """Waits until no thread of the process is running."""
         while not self._at_rest:
             time.sleep(self.patience)
             self.inspect_limits(silent=False)
 
     def settle(self, surely: bool = False) -> None:
-        """After a statement or a check, so that what it wrote is not blamed on the next."""
+        """Checks the limits after a statement or check, so that the next is not blamed."""
         self._unswept += time.monotonic() - self._started
         if surely or self._unswept > 0.01:
             self._check_memory(self._peak_memory())
             self._check_disk()
 
     def _inspect(self, process: Any, silent: bool) -> float:
-        """The seconds to charge since the last look."""
+        """Measures the process, and returns the seconds to charge since the last time."""
         with process.oneshot():
             cpu = sum(process.cpu_times()[:2])
             threads = process.num_threads()
@@ -125,7 +125,7 @@ class Watchdog:
         return halts.crashed(exit_code)
 
     def _peak_memory(self) -> int:
-        """On Linux, the most that it has really held, less mapped files. No look comes too late."""
+        """On Linux, the peak resident memory since it started, without mapped files."""
         with suppress(OSError, KeyError), open(f"/proc/{self._process.pid}/status") as status:
             sizes = dict(re.findall(r"(VmHWM|RssFile):\s*(\d+)", status.read()))
             return (int(sizes["VmHWM"]) - int(sizes["RssFile"])) * 1024

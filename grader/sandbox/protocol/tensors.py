@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 MOST_SPARSE_SIDE = 20_000_000  # each row takes memory, even an empty one
-TAGS = ("tensor", "sparse")
+TAGS = ("tensor", "torch", "sparse")
 _LAYOUTS = ("csr", "csc", "coo")
 
 
@@ -17,7 +17,10 @@ def take_apart(value: Any) -> list[Any] | None:
         dense = value.detach().to_dense()
         is_short = dense.dtype is torch.bfloat16  # which NumPy lacks
         array = (dense.float() if is_short else dense).numpy(force=True)
-        return ["tensor", array, is_short, value.requires_grad]
+        is_parameter = isinstance(value, torch.nn.Parameter)
+        return ["tensor", array, is_short, value.requires_grad, is_parameter]
+    if type(value).__module__ == "torch" and type(value).__name__ in ("dtype", "device"):
+        return ["torch", str(value).removeprefix("torch.")]
     if sparse and sparse.issparse(value) and len(value.shape) == 2:
         layout, entries = value.format if value.format in _LAYOUTS else "csr", value.tocoo()
         parts = [entries.data, entries.row, entries.col, *value.shape]
@@ -27,11 +30,17 @@ def take_apart(value: Any) -> list[Any] | None:
 
 def build(tag: str, parts: list[Any]) -> Any:
     match tag, parts:
-        case "tensor", [np.ndarray() as array, bool(is_short), bool(requires_grad)]:
+        case "tensor", [np.ndarray() as array, bool(is_short), bool(grad), bool(is_parameter)]:
             import torch
 
             tensor = torch.from_numpy(array)
-            return (tensor.bfloat16() if is_short else tensor).requires_grad_(requires_grad)
+            tensor = tensor.bfloat16() if is_short else tensor
+            return torch.nn.Parameter(tensor, grad) if is_parameter else tensor.requires_grad_(grad)
+        case "torch", [str(name)]:
+            import torch
+
+            kind = vars(torch).get(name)
+            return kind if isinstance(kind, torch.dtype) else torch.device(name)
         case "sparse", [layout, bool(is_matrix), data, rows, columns, int(height), int(width)]:
             from scipy import sparse
 

@@ -43,7 +43,7 @@ class OwnCalls:
         return {CALLED: self.called, PASSED: self.passed} if self._objects or self._modules else {}
 
     def passed(self, value: Any) -> Any:
-        """As in `map(sorted, rows)`. A class is more often passed to `isinstance`."""
+        """Notices a banned function that is passed on, as in `map(sorted, rows)`."""
         return self.called(value) if callable(value) and not isinstance(value, type) else value
 
     def called(self, function: Any) -> Any:

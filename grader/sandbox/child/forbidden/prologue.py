@@ -15,7 +15,7 @@ _ENTRY, _MORE, _DIGIT = 0x80, 0x40, 0x3F  # the bits of a byte of the exception 
 
 
 def replace_code(change: Callable[[CodeType], CodeType]) -> None:
-    """In every function that exists."""
+    """Swaps the code of every existing function for its watched version."""
     for found in gc.get_objects():
         if type(found) is FunctionType and (code := change(found.__code__)) is not found.__code__:
             found.__code__ = code

@@ -105,7 +105,7 @@ class ForbiddenWatch:
         raise ForbiddenCall(name)
 
     def _notice(self, name: str, is_support: bool = False) -> None:
-        """Trips, unless the library is being imported or only looking after itself."""
+        """Records the call, unless it is part of the library's import or clean-up."""
         if not self._armed:
             return
         caller: FrameType | None = sys._getframe(1)
@@ -157,7 +157,7 @@ def _module_of(frame: FrameType) -> str:
 
 
 def _folders_of(library: str) -> list[str]:
-    """Found without importing it."""
+    """The folders of a library, found without importing it."""
     spec = PathFinder.find_spec(library)
     if spec is None:
         return []
