@@ -2,8 +2,10 @@
 
 import pytest
 from single import single_course, verdicts
+from support import grade_source
 
 from grader.errors import CourseError
+from grader.judge.grader import Grader
 
 PLOT = """
 import matplotlib.pyplot as plt
@@ -99,3 +101,10 @@ def test_the_console_feeds_and_hears_the_student(tmp_path):
     right, wrong = verdicts(course, FROM_STDIN + ask, TIP.replace("100", "10") + ask)
     assert (right.status, wrong.status) == ("passed", "failed")
     assert "Leave 75.00" in wrong.evidence.printed
+
+
+def test_a_program_that_prints_is_not_told_to_return(tmp_path):
+    check = 'console.type("5\\n1\\n"); student.task(); assert "0.05" in console.output'
+    with Grader(single_course(tmp_path, TIP, check)) as grader:
+        (task,) = grade_source(grader, "one", TIP.replace("100", "10")).result.tasks
+    assert (task.score, task.diagnosis) == (0, None)

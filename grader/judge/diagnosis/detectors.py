@@ -111,6 +111,8 @@ def missing_return(failure: Outcome, document: Document | None, task: str) -> Di
     definition = document.definitions.get(task) if document else None
     if call is None or call.result is not None or call.arguments is None or definition is None:
         return None
+    if failure.check.uses_console:  # then printing is the task
+        return None
     for function in functions_of(definition.node):
         if function.name == (call.name or task) and _can_fall_through(function.body):
             message = (

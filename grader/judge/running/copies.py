@@ -65,7 +65,7 @@ def _differences(before: _State, after: _State, keys: list[Any]) -> Iterator[Cha
         elif (changed := (now != was) & ((now == now) | (was == was))).any():
             # Only these entries, since the student's code may have changed the others meanwhile.
             places = changed.nonzero()
-            index = tuple(int(p[0]) for p in places) if len(places[0]) == 1 else places
-            yield [*keys, index], "set", now[index]
+            entry = tuple(int(p[0]) for p in places) if len(places[0]) == 1 else places
+            yield [*keys, entry], "set", now[entry]
     elif isinstance(now, list) or now != was:
         yield keys, "fill", new

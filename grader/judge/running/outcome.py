@@ -79,7 +79,7 @@ def run_check(
     share: float = 1,
     operators: OperatorPlaces | None = None,
 ) -> Outcome:
-    console = Console() if "console" in check.item.fixturenames else None
+    console = Console() if check.uses_console else None
     attempt = session.attempt(share, operators, console)
     try:
         with warnings.catch_warnings(action="ignore"), attempt as student:

@@ -49,6 +49,10 @@ class CheckItem:
         return "random" in self.item.fixturenames
 
     @property
+    def uses_console(self) -> bool:
+        return "console" in self.item.fixturenames
+
+    @property
     def place(self) -> str:
         return _place_of(self.item)
 
