@@ -77,33 +77,23 @@ class ClassList:
                     break
         return teams
 
-    def _share(self, teams: dict[str, list[Enrolment]]) -> None:
-        groups: dict[str, list[Enrolment]] = defaultdict(list)
+    def _share(self, named: dict[str, list[Enrolment]]) -> None:
+        """A group shares the work that is named for it. A team shares its members' own too."""
+        teams: dict[tuple[int, str], list[Enrolment]] = defaultdict(list)
         for student, enrolment in self.enrolments.items():
-            if student in self.entries and self.entries[student].group:
-                groups[self.entries[student].group].append(enrolment)
-        senders = {name: [m for m in members if m.submitters] for name, members in groups.items()}
-        # With work from each student, most teams have it from several members.
-        counts = [len(own) for name, own in senders.items() if own and len(groups[name]) > 1]
-        one_for_all = 2 * counts.count(1) > len(counts)
-        for name, members in groups.items():
-            for work in teams.get(name, ()):
-                for member in members:
-                    member.submitters, member.team = member.submitters + work.submitters, name
-            is_team = self.entries[members[0].identity.student].is_team
-            own = [sender for sender in senders[name] if is_team or sender.unknown_team]
-            if (one_for_all or len(members) == 1) and name not in teams:
-                _share_own_work(name, own, members)
-
-
-def _share_own_work(team: str, senders: list[Enrolment], members: list[Enrolment]) -> None:
-    submitters = [submitter for sender in senders for submitter in sender.submitters]
-    for member in members if senders else ():
-        member.unknown_team = ""
-        if not member.submitters:
-            member.submitters, member.team = list(submitters), team
-            who = " and ".join(sender.identity.student for sender in senders)
-            member.remarks.append(f"Has the mark of {who}, who handed in for the team {team}.")
+            if not (entry := self.entries.get(student)):
+                continue
+            for work in named.get(entry.group, ()):
+                enrolment.submitters = enrolment.submitters + work.submitters
+                enrolment.team = entry.group
+            if entry.is_team:
+                teams[entry.section, fold(entry.group)].append(enrolment)
+        for members in teams.values():
+            for member in members:
+                member.unknown_team = ""
+                member.teammates = [m.identity.student for m in members if m is not member]
+                if member.teammates:
+                    member.team = self.entries[member.identity.student].group
 
 
 def _team_names(identity: Identity) -> list[str]:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from grader.batch.class_list import ClassList
-from grader.gradebook.book import Gradebook
+from grader.digest import digest
+from grader.gradebook.book import Gradebook, timestamp
 from grader.gradebook.rows import Enrolment, Receipt
 from grader.gradebook.standings import in_force
 from grader.platforms.identity import Platform
@@ -90,25 +91,32 @@ def _carry_decisions(book: Gradebook, exercise: str, successors: dict[str, list[
 
 
 def note_worksheet_times(
-    book: Gradebook, exercise: str, class_list: ClassList, latest: dict[str, int]
+    book: Gradebook, exercise: str, class_list: ClassList, latest: dict[str, int], download: str
 ) -> list[str]:
     """A Moodle worksheet dates the files of the download that it comes with. Returns remarks."""
     timed = {student: entry for student, entry in class_list.entries.items() if entry.received}
     if not timed:
         return []
-    attempts, receipts, refused = book.attempts(exercise), book.receipts(exercise), []
+    attempts, added_at, refused = book.attempts(exercise), timestamp(), []
+    keys = {number: key for (_, key), number in book.attempt_keys(exercise).items()}
     for student, entry in timed.items():
         enrolment = class_list.enrolments.get(student)
         if enrolment is None or enrolment.identity.platform is not Platform.MOODLE:
             continue
         if enrolment.identity.identifiers.get("moodle") != entry.identifiers.get("moodle"):
             continue  # the worksheet of another assignment
-        receipt = Receipt(entry.received)
         for submitter in latest.keys() & set(enrolment.submitters):
-            work = next(a.work for a in attempts[submitter] if a.id == latest[submitter])
-            others = {attempt.work for attempt in attempts[submitter]} - {work}
-            if not any(receipt in receipts[submitter, other] for other in others):
-                book.add_receipt(exercise, submitter, work, receipt)
-            elif not receipts[submitter, work]:
+            own = attempts[submitter]
+            sent = next(attempt for attempt in own if attempt.id == latest[submitter])
+            dated = {attempt.work for attempt in own if attempt.received == entry.received}
+            if not dated:
+                # Files that come again at another time are another attempt.
+                key = digest(keys[sent.id], str(entry.received))[:16] if sent.received else ""
+                new = replace(sent, id=0, added_at=added_at, download=download) if key else sent
+                new.received = entry.received
+                new.id = book.put_attempt(exercise, key or keys[sent.id], new)
+                own += [new] if key else []
+                book.add_receipt(exercise, submitter, sent.work, Receipt(entry.received))
+            elif sent.work not in dated and not sent.received:
                 refused.append(STALE_WORKSHEET.format(student))
     return refused

@@ -11,9 +11,8 @@ from msgspec.structs import replace
 
 from grader.course import Exercise
 from grader.digest import digest
-from grader.gradebook.book import Gradebook
+from grader.gradebook.book import Gradebook, timestamp
 from grader.gradebook.contents import content_digest
-from grader.gradebook.courses import storable
 from grader.gradebook.rows import Attempt, Receipt, Submitter
 from grader.platforms.downloads.download import Download
 from grader.platforms.downloads.entry import Entry, ListedAttempt
@@ -29,10 +28,10 @@ _IMPORT = re.compile(rb"from (\w{1,60})[\w.]{0,200} import|import (\w{1,60})")
 class Intake:
     def __init__(self, book: Gradebook, exercise: Exercise, download_name: str) -> None:
         self._book, self._exercise, self._name = book, exercise, exercise.name
-        self._download_name = storable(download_name)
+        self._download_name = download_name
         self._keys, self._attempts = book.attempt_keys(self._name), book.attempts(self._name)
         self._exercises = exercise.course.names()
-        self._base = b""
+        self._base, self._added_at = b"", timestamp()
         for path in (exercise.notebook, exercise.reference, exercise.stub):
             with suppress(OSError):
                 self._base += path.read_bytes()
@@ -78,6 +77,7 @@ class Intake:
         attempt = Attempt(
             id=self._unkept(student, work),
             student=student,
+            added_at=self._added_at,
             files={p: self._book.contents.add(c, self._base) for p, c in submission.files.items()},
             work=work,
             graded_as=self._shared_name(submission),

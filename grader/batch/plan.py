@@ -10,13 +10,14 @@ from grader.batch.class_list import ClassList
 from grader.batch.enrolling import enrol, note_worksheet_times
 from grader.batch.intake import Intake
 from grader.batch.options import Source
-from grader.batch.rosters import combine
+from grader.batch.rosters import borrow, combine
 from grader.course import Exercise
 from grader.digest import digest
 from grader.gradebook.arithmetic import NOT_GRADED_YET, UNOPENED, Mark
-from grader.gradebook.attempt_notes import same_files
 from grader.gradebook.book import Gradebook
+from grader.gradebook.courses import storable
 from grader.gradebook.marks import ClassMarks
+from grader.gradebook.removal import start_afresh
 from grader.gradebook.rows import Attempt, ExerciseInfo, Grading, Summary
 from grader.gradebook.snapshot import snapshot_of
 from grader.gradebook.standings import Standing
@@ -44,6 +45,8 @@ class Plan:
         self._outcomes: dict[str, Grading] = {}  # of this run, by key
         self._marks: tuple[int, ClassMarks] | None = None
         earlier = book.exercises(removed_too=True).get(exercise.name)
+        if earlier and earlier.removed:
+            start_afresh(book, exercise.name)
         self._info = ExerciseInfo(
             title=exercise.title,
             points=exercise.points,
@@ -56,16 +59,21 @@ class Plan:
         book.put_exercise(exercise.name, self._info)
 
     def add(self, download: Download, source: Source, roster: list[RosterEntry] | None) -> None:
-        """Without a roster, the one that was given before still holds."""
+        """Without a roster, the one that was given before holds, or else another exercise's."""
         book, name = self._book, self._name
-        intake = Intake(book, self.exercise, source.path.resolve().name)
+        origin = storable(source.path.resolve().name)
+        intake = Intake(book, self.exercise, origin)
         self._latest = intake.add(download, source.prune, bool(roster))
         submitters = book.submitters(name).values()
         if roster:
             book.put_roster(name, combine(book.roster(name), roster, submitters, self._latest))
+        elif not (book.roster(name) or book.enrolments(name)):
+            book.put_roster(name, borrow(map(book.roster, book.exercises()), submitters))
         class_list = ClassList(submitters, book.roster(name))
         self.dropped = enrol(book, name, class_list, source.prune)
-        remarks = note_worksheet_times(book, name, class_list, self._latest) if roster else []
+        remarks = (
+            note_worksheet_times(book, name, class_list, self._latest, origin) if roster else []
+        )
         self._info.remarks = [*download.problems, *remarks]
         book.put_exercise(name, self._info)
 
@@ -96,7 +104,7 @@ class Plan:
     def _ungraded(self, standing: Standing) -> Iterator[Attempt | None]:
         """A fault or a held mark is tried again once in each run."""
         standings = self.marks.standings
-        for attempt in standings.considered(standing):
+        for attempt in standings.needed(standing):
             grading = standings.grading(standing, attempt)
             if attempt and attempt.files is None:
                 continue
@@ -169,6 +177,6 @@ class Plan:
         sent, found = set(self._latest.values()), []
         for student, standing in self.marks.standings.students.items():
             own = [attempt for attempt in standing.attempts if attempt.id in sent]
-            if own and not same_files(own[-1], standing.attempts[-1]):
+            if own and not own[-1].has_files_of(standing.attempts[-1]):
                 found.append(student)
         return found

@@ -1,6 +1,6 @@
 """What a new roster leaves of the earlier ones."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
@@ -42,6 +42,28 @@ def combine(
         replace(entry, line=last + place, section=numbers[entry.section])
         for place, entry in enumerate(kept, 1)
     ]
+
+
+def borrow(
+    rosters: Iterable[list[RosterEntry]], submitters: Collection[Submitter]
+) -> list[RosterEntry]:
+    """Of other exercises' rosters, the last that places the most work, if any places some.
+
+    Groups and Moodle's numbers hold for one exercise. A roster with teams is not borrowed, since
+    nothing says whether this exercise has them.
+    """
+    best, most = [], 1
+    for roster in rosters:
+        lasting = [
+            RosterEntry(line=e.line, section=e.section, name=e.name, identifiers=known)
+            for e in roster
+            if (known := {k: v for k, v in e.identifiers.items() if k != "moodle"}) or e.name
+        ]
+        enrolments = ClassList(submitters, lasting).enrolments.values()
+        placed = sum(bool(e.on_roster and e.submitters) for e in enrolments)
+        if placed >= most and not any(entry.is_team for entry in roster):
+            best, most = lasting, placed
+    return best
 
 
 def _keys(entry: RosterEntry) -> list[tuple[str, str]]:

@@ -13,7 +13,7 @@ from grader.gradebook.arithmetic import NOT_GRADED_YET, Mark
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import FLAG_NAMES, DecisionEditor
 from grader.gradebook.history import describe, describe_entered
-from grader.gradebook.marks import current_marks
+from grader.gradebook.marks import announce, current_marks
 from grader.gradebook.rows import Kind
 from grader.gradebook.standings import in_force
 from grader.reports.plain import printable
@@ -204,7 +204,7 @@ def dismiss(**given: Any) -> None:
 
 @_decision("import")
 @click.argument("sheet", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--overrule", is_flag=True, help="Let new rows replace what they conflict with.")
+@click.option("--overrule", is_flag=True, help="Let every row replace what is in force.")
 def import_sheet(folder: Path, sheet: Path, exercise: str | None, by: str, overrule: bool) -> None:
     """Enter decisions from a spreadsheet.
 
@@ -219,9 +219,14 @@ def import_sheet(folder: Path, sheet: Path, exercise: str | None, by: str, overr
             f"{done.entered} entered, {done.in_force} already in force, "
             f"{done.blank} without a value."
         ]
+        if done.replaced:
+            lines += ["Replaced:", *(f"  {line}" for line in done.replaced)]
         if done.overtaken:
-            lines += ["Entered before and changed since, so the newer decision stands:"]
-            lines += [f"  {line}" for line in done.overtaken]
+            lines += [
+                f"NOT entered: {len(done.overtaken)} that were entered before and changed since. "
+                "Add --overrule to go back to them.",
+                *(f"  {line}" for line in done.overtaken),
+            ]
         if done.ignored_columns:
             lines += [f"Columns passed over: {', '.join(done.ignored_columns)}."]
         click.echo(printable("\n".join(lines)))
@@ -260,6 +265,8 @@ def _deciding(folder: Path) -> Iterator[Gradebook]:
         for name, marks in publish(book).items():
             for new in marks:
                 old = before.get((name, new.student))
+                if (old is None or old.attempt != new.attempt) and not new.held:
+                    announce(book, name, new)
                 if old is None or old.score != new.score:
                     who = f"{new.student} in {name}" if len(names) > 1 else new.student
                     click.echo(printable(f"  {who}: {_shown(old)} -> {_shown(new)}"))

@@ -97,10 +97,11 @@ def remove(folder: Path, exercise: str) -> None:
 @folder_argument
 @click.argument("student")
 @click.option("--yes", is_flag=True, help="Erase. Without this, only say whom it would be.")
-def erase(folder: Path, student: str, yes: bool) -> None:
+@click.option("--exercise", help="Where STUDENT is their id, if it is another's elsewhere.")
+def erase(folder: Path, student: str, yes: bool, exercise: str | None) -> None:
     """Delete a STUDENT's work, marks and decisions from DIR. This cannot be undone."""
     with Gradebook.reserve(folder) as book, book.turn():
-        traces = removal.find_traces(book, student)
+        traces = removal.find_traces(book, student, exercise)
         found = "; ".join(
             f"{who.student} {who.name}".strip() + f" in {trace.exercise}"
             for trace in traces
@@ -114,4 +115,4 @@ def erase(folder: Path, student: str, yes: bool) -> None:
     click.echo(printable(f"Erased {found}."))
     click.echo("Earlier exports and copies of the gradebook in that folder were deleted too.")
     if any(trace.shares_work for trace in traces):
-        click.echo("Work that counts for teammates stays, under the name that handed it in.")
+        click.echo("Work that counts for teammates stays, under the team's name.")

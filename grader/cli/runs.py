@@ -96,6 +96,11 @@ def _summary(outcome: BatchSummary) -> Iterator[str]:
     behind = "The gradebook has a later attempt than this download (see `grade attempts`)"
     yield from _listed(behind, outcome.behind, "not listed")
     yield from _listed("No longer reported", outcome.dropped, "in `grade history`")
+    if untimed := sum(mark.untimed for mark in marks):
+        yield (
+            f"  The work of {_students(untimed)} has no time, so it has no penalty. On Moodle, "
+            "give a fresh worksheet as --roster. Elsewhere, use `grade decide received`."
+        )
     if zeros_wait(marks):
         yield f"  {ZEROS_WAIT}"
     if libraries := libraries_to_install(marks):

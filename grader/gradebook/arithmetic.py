@@ -15,6 +15,8 @@ from grader.result import Adjustment, Status, exact, format_points
 NOT_GRADED_YET = "The work that counts has not been graded with today's checks yet."
 UNOPENED = "The grading machine could not open an archive that was handed in."
 MAY_HAVE_WORK = "Some work that staff have yet to place may be this student's."
+NOT_DUE_YET = "Nothing has been handed in, and the deadline has not passed."
+TIME_UNKNOWN = "An earlier attempt was late, and staff have yet to enter when this one arrived."
 
 
 class Mark(Struct, kw_only=True):
@@ -33,6 +35,8 @@ class Mark(Struct, kw_only=True):
     adjustments: list[Adjustment] = []
     days_late: int = 0
     untimed: bool = False  # there is a deadline, and work, but no time to hold against it
+    # A submission that a platform dates after this, on its own clock, may change the mark.
+    known_until: datetime | None = None
     overridden: bool = False  # the total, not a task
     above_maximum: bool = False  # that total, since the maximum fell
     marked_by_staff: bool = False  # they set the total, a task or a written answer
@@ -87,6 +91,13 @@ def task_weights(tasks: dict[str, float], decisions: Iterable[Decision]) -> dict
     """What each task counts for. Of a drop and a weight, the later one holds."""
     changed = (d for d in decisions if d.kind in ("drop", "weight") and d.item in tasks)
     return tasks | {decision.item: decision.points for decision in changed}
+
+
+def due_time(decisions: Iterable[Decision]) -> datetime | None:
+    """The later of the deadline and the extension, in the deadline's zone."""
+    times = {d.kind: read_time(d.time) for d in decisions if d.kind in ("deadline", "extension")}
+    due = max(times.values(), key=instant, default=None)
+    return due and due.astimezone(times.get("deadline", due).tzinfo)
 
 
 class _Total:
@@ -158,10 +169,9 @@ class _Total:
 
     def charge_lateness(self) -> None:
         deadline, extension = (self.of_kind(kind).get("") for kind in ("deadline", "extension"))
-        due = read_time(deadline.time) if deadline else None
+        due = due_time(self.decisions) if deadline else None
         received = self._received(due)
-        if extension and due and instant(extended := read_time(extension.time)) > instant(due):
-            due = extended.astimezone(due.tzinfo)
+        if extension and deadline and due and instant(due) > instant(read_time(deadline.time)):
             title = f"Deadline extended to {format_time(due)}"
             self.mark.adjustments.append(
                 Adjustment(kind="late", title=title, comment=extension.comment)
@@ -215,7 +225,6 @@ class _Total:
     def _received(self, due: datetime | None) -> datetime | None:
         """When these contents first arrived: sending the same file again costs nothing."""
         if decision := self.of_kind("received").get(""):
-            self._doubt_if_work_changed(decision, "The time received")
             return read_time(decision.time)
         times = [receipt.received for receipt in self.receipts if receipt.received]
         zone = due.tzinfo if due else None

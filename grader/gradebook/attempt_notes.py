@@ -3,16 +3,9 @@
 from posixpath import basename
 
 from grader.gradebook.clock import format_time
-from grader.gradebook.contents import EMPTY
 from grader.gradebook.rows import Attempt
-from grader.gradebook.standings import Standing, Standings
+from grader.gradebook.standings import Standing, Standings, are_tied
 from grader.result import format_points
-
-
-def same_files(one: Attempt, other: Attempt) -> bool:
-    """Whether two attempts have the same contents. Names and reports do not count."""
-    ours, theirs = (sorted(n for n in (a.files or {}).values() if n != EMPTY) for a in (one, other))
-    return one.work == other.work or ours == theirs != []
 
 
 class AttemptNotes:
@@ -26,9 +19,10 @@ class AttemptNotes:
             place = standing.attempts.index(attempt)
             self._say_which(standing.attempts[place + 1 :])
             self._compare(standing.attempts[:place])
+            self._compare_senders()
 
     def _label(self, attempt: Attempt) -> str:
-        number, time = self._standing.attempts.index(attempt) + 1, self._standings.received(attempt)
+        number, time = self._standing.attempts.index(attempt) + 1, attempt.received
         return f"attempt {number}" + (f" ({format_time(time)})" if time else "")
 
     def _say_which(self, later: list[Attempt]) -> None:
@@ -37,6 +31,8 @@ class AttemptNotes:
             text += ": staff chose it."
             if newer := [attempt for attempt in later if attempt.id > self._chosen_among()]:
                 self.for_staff.append(f"{text} Since then {self._label(newer[-1])} has come.")
+        elif any(are_tied(self._attempt, other) for other in self._rivals()):
+            text += ": it is the best of those that may be the latest."
         elif later:
             text += ": no later one holds readable work on this exercise."
             self.for_staff.append(text)
@@ -49,9 +45,11 @@ class AttemptNotes:
 
     def _compare(self, earlier: list[Attempt]) -> None:
         attempt, lacking = self._attempt, set(self._attempt.lacks)
-        first = next((other for other in earlier if same_files(attempt, other)), None)
-        if first and self._standings.received(first):
-            self.for_student.append(f"The same files were handed in as {self._label(first)}.")
+        same = self._standings.same_work(self._standing, attempt)
+        first = next((other for other in earlier if other in same), None)
+        if first and first.received:
+            what = "files were" if attempt.has_files_of(first) else "code was"
+            self.for_student.append(f"The same {what} handed in as {self._label(first)}.")
         for other in reversed(earlier):
             for name in sorted(lacking.intersection(map(basename, other.files or {}))):
                 lacking.remove(name)
@@ -66,12 +64,35 @@ class AttemptNotes:
                 "handed in last. The one that was added last counts."
             )
 
+    def _rivals(self) -> list[Attempt]:
+        """The latest work of each other submitter, where it differs."""
+        standings, standing, attempt = self._standings, self._standing, self._attempt
+        latest = {
+            other.student: other
+            for other in standing.attempts
+            if other.contents and standings.may_hold_work(standing, other)
+        }
+        others = (other for other in latest.values() if other.student != attempt.student)
+        return [other for other in others if not attempt.has_files_of(other)]
+
+    def _compare_senders(self) -> None:
+        attempt, rivals = self._attempt, self._rivals()
+        tied = any(are_tied(attempt, other) for other in rivals)
+        if rivals and (tied or self._standing.enrolment.teammates) and not self._standing.chosen:
+            who = " and ".join(sorted(other.student for other in (attempt, *rivals)))
+            why = "Nothing says which came last, so the best" if tied else "The latest"
+            self.for_staff.append(
+                f"{who} handed in different work. {why} counts: "
+                f"{self._label(attempt)}, from {attempt.student}."
+            )
+
     def _score(self, attempt: Attempt) -> float | None:
         grading = self._standings.grading(self._standing, attempt)
         return grading.summary.score if grading and grading.summary.is_certain else None
 
     def _may_be_later_and_better(self, other: Attempt) -> bool:
         both = (self._attempt, other)
-        ordered = all(map(self._standings.received, both)) or all(a.serial for a in both)
+        ordered = all(a.received for a in both) or all(a.serial for a in both)
         ours, theirs = map(self._score, both)
-        return not (ordered or same_files(*both)) and ours is not None and (theirs or 0) > ours
+        same = self._attempt.has_files_of(other)
+        return not (ordered or same) and ours is not None and (theirs or 0) > ours

@@ -172,13 +172,13 @@ class Gradebook:
         return {(student, key): number for student, key, number in self._run(query, [exercise])}
 
     def put_attempt(self, exercise: str, key: str, attempt: Attempt) -> int:
-        """Adds it or, if it has an id, completes one that format 1 kept without its files."""
+        """Adds it or, if it has an id, completes one that lacked its files or its time."""
         text = _json(replace(attempt, id=0, student="", added_at=""))
         if attempt.id:
             query = "UPDATE attempts SET key = ?, attempt = ? WHERE id = ?"
             self._run(query, [key, text, attempt.id])
             return attempt.id
-        row = [exercise, attempt.student, key, _now(), text]
+        row = [exercise, attempt.student, key, attempt.added_at or timestamp(), text]
         return self._run("INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
 
     def files(self, attempt: Attempt) -> dict[str, bytes]:
@@ -197,7 +197,7 @@ class Gradebook:
 
     def add_grading(self, exercise: str, student: str, attempt: int, outcome: Grading) -> Grading:
         """`attempt` is 0 for a student who handed nothing in."""
-        row = [exercise, student, outcome.key, _now(), _json(outcome.summary)]
+        row = [exercise, student, outcome.key, timestamp(), _json(outcome.summary)]
         query = "INSERT INTO gradings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
         return replace(outcome, id=self._run(query, [*row, attempt, outcome.record]).lastrowid)
 
@@ -240,7 +240,7 @@ class Gradebook:
         return found
 
     def add_decision(self, exercise: str, decision: Decision, made_by: str) -> Entered:
-        entered = Entered(_now(), made_by, decision)
+        entered = Entered(timestamp(), made_by, decision)
         row = [exercise, entered.time, made_by, _json(decision)]
         self._run("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?)", row)
         return entered
@@ -301,5 +301,5 @@ def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _now() -> str:
+def timestamp() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -11,9 +11,11 @@ from grader.gradebook.arithmetic import NOT_GRADED_YET, task_weights
 from grader.gradebook.book import Entered, Gradebook
 from grader.gradebook.clock import read_time
 from grader.gradebook.flags import ALIKE, LASTING, Flag, raised, wording
+from grader.gradebook.history import describe
 from grader.gradebook.lookup import StudentLookup
 from grader.gradebook.marks import ClassMarks
 from grader.gradebook.rows import Decision, Kind, Subject
+from grader.gradebook.standings import in_force
 from grader.result import format_points
 
 CLEAR = "clear"  # as a value, withdraws the decision
@@ -42,6 +44,7 @@ class DecisionEditor:
         for time, by, decision in book.decisions(exercise):
             decision = standings.under_kept_id(decision)
             self._history[decision.subject].append(Entered(time, by, decision))
+        self._current = {entered.decision.subject: entered for entered in standings.not_withdrawn}
         identities = [enrolment.identity for enrolment in book.enrolments(exercise).values()]
         self._students = StudentLookup(exercise, identities, standings.merged)
         self._unmerged = StudentLookup(exercise, identities, {})
@@ -108,27 +111,29 @@ class DecisionEditor:
 
     def current(self, decision: Decision) -> Entered | None:
         """The decision in force on the same thing."""
-        history = self.history(decision)
-        return history[-1] if history and not history[-1].decision.cleared else None
+        return self._current.get(decision.subject)
 
     def enter(self, decision: Decision) -> bool:
         """False if that is already so. Entering a mark again confirms it for changed work."""
         current = self.current(decision)
-        before = current and replace(current.decision, sheet=decision.sheet)
-        if before == (None if decision.cleared else decision) and not self._is_outranked(decision):
+        before = current and replace(current.decision, sheet=decision.sheet, saved=decision.saved)
+        if before == (None if decision.cleared else decision) and not self.outranked_by(decision):
             return False
         entered = self._book.add_decision(self._exercise, decision, self.made_by)
         self._history[decision.subject].append(entered)
+        self._current[decision.subject] = entered
+        if decision.cleared:
+            del self._current[decision.subject]
         if not decision.student:
             self._for_the_class = [d for d in self._for_the_class if d.subject != decision.subject]
             self._for_the_class += [] if decision.cleared else [decision]
         return True
 
-    def _is_outranked(self, decision: Decision) -> bool:
-        """Whether a later decision of another kind has taken its place for the task."""
+    def outranked_by(self, decision: Decision) -> Entered | None:
+        """A later decision of another kind that has taken its place for the task."""
         kind = {"override": "credit", "drop": "weight", "weight": "drop"}.get(decision.kind, "")
-        own, rival = self.history(decision), self._history.get((kind, "", decision.item))
-        return bool(own and rival and not decision.cleared and rival[-1].time >= own[-1].time)
+        own, rival = self.current(decision), self._current.get((kind, "", decision.item))
+        return rival if own and rival and not decision.cleared and rival.time >= own.time else None
 
     def questions(self) -> dict[str, float]:
         return {d.item: d.points for d in self._for_the_class if d.kind == "question"}
@@ -207,7 +212,26 @@ class DecisionEditor:
         kept = self._unmerged.find(given)
         if decision.student in (kept, self._students.find(kept)):
             raise UsageError(f"{given} and {decision.student} are one student already.")
+        if clashes := self._clashes(decision.student, self._students.find(kept)):
+            raise UsageError(
+                f"Nothing was merged, since decisions clash: {'; '.join(clashes)}. "
+                "Withdraw one of each pair with `clear`, and merge again."
+            )
         return replace(decision, into=kept)
+
+    def _clashes(self, gone: str, kept: str) -> list[str]:
+        """The decisions on one thing that differ, of which a merge could keep only one."""
+        merged, decisions = self._standings.merged, self._standings.decisions
+        if merged.get(gone) == kept:
+            return []
+        own = in_force(self._book, self._exercise) if gone in merged else decisions
+        return [
+            f"{gone} has “{describe(ours)}” and {kept} has “{describe(theirs)}”"
+            for (kind, student, item), ours in own.items()
+            if student == gone and kind not in ("merge", "dismiss", "accept", "received")
+            if (theirs := decisions.get((kind, kept, item)))
+            if (describe(ours), ours.attempt) != (describe(theirs), theirs.attempt)
+        ]
 
     def _with_flags(self, decision: Decision) -> Decision:
         """Notes the flags that are dismissed: the named one, or all that the student has now."""

@@ -76,7 +76,7 @@ def describe_attempts(standings: Standings, standing: Standing) -> list[str]:
     """A line for each, oldest first."""
     lines = []
     for number, attempt in enumerate(standing.attempts, 1):
-        received, grading = standings.received(attempt), standings.grading(standing, attempt)
+        received, grading = attempt.received, standings.grading(standing, attempt)
         facts = [
             f"received {format_time(received)}" if received else "",
             f"added {_when(attempt.added_at)}",

@@ -1,21 +1,28 @@
 """Final marks: the grading that counts, with the decisions in force."""
 
 from collections import defaultdict
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.gradebook.arithmetic import (
     MAY_HAVE_WORK,
+    NOT_DUE_YET,
     NOT_GRADED_YET,
+    TIME_UNKNOWN,
     Mark,
     apply_decisions,
+    due_time,
     task_weights,
 )
-from grader.gradebook.attempt_notes import AttemptNotes, same_files
+from grader.gradebook.attempt_notes import AttemptNotes
 from grader.gradebook.book import Gradebook
+from grader.gradebook.clock import format_time, instant, read_time
 from grader.gradebook.layout import exercise_folder, student_files
-from grader.gradebook.rows import Decision, Receipt
+from grader.gradebook.rows import Attempt, Decision, Receipt
 from grader.gradebook.standings import Standing, Standings
-from grader.result import format_points
+from grader.result import Status, format_points
 
 
 class ClassMarks:
@@ -38,7 +45,15 @@ class ClassMarks:
                     f"The {decision.kind} of {decision.item} is ignored: that no longer exists."
                 )
                 continue
-            self._decisions[decision.student].append((order, decision))
+            if decision.kind != "received":
+                self._decisions[decision.student].append((order, decision))
+        self._times: dict[str, dict[str, Decision]] = defaultdict(dict)  # by student and work
+        for _, _, decision in self.standings.not_withdrawn:
+            if decision.kind == "received" and decision.student in self.standings.students:
+                # One that was entered ahead of the work is for the first that came.
+                works = (a.work for a in self.standings.students[decision.student].attempts)
+                work = decision.work or next(filter(None, works), "")
+                self._times[decision.student][work] = decision
 
     def _fits(self, decision: Decision, worth: dict[str, float]) -> bool:
         """The exercise or the question may have changed since the decision was made."""
@@ -65,24 +80,60 @@ class ClassMarks:
             tasks=standings.info.tasks,
             feedback=self._out / student_files(self._folder, student).feedback,
         )
-        if not standings.is_current(standing, counting):
+        decisions = [d for _, d in sorted(self._decisions[""] + self._decisions[student])]
+        due = due_time(decisions)
+        needed = (
+            one for one in standings.needed(standing) if one is counting or (one and one.files)
+        )
+        if not all(standings.is_current(standing, one) for one in needed):
             mark.held = NOT_GRADED_YET
         elif not mark.handed_in and any(map(self._is_unplaced, standing.enrolment.may_be)):
             mark.held = MAY_HAVE_WORK
+        elif mark.status is Status.MISSING and due and datetime.now(UTC) <= instant(due):
+            mark.held = NOT_DUE_YET
         else:
             mark.outdated = grading.summary.basis != standings.info.basis
         receipts: list[Receipt] = []
         if attempt and attempt is counting:
             notes = AttemptNotes(standings, standing, attempt)
             mark.notes, mark.concerns = notes.for_student, notes.for_staff
-            twins = (other for other in standing.attempts if same_files(attempt, other))
-            receipts = [receipt for twin in twins for receipt in standings.receipts_of(twin)]
-        decisions = [d for _, d in sorted(self._decisions[""] + self._decisions[student])]
+            same = standings.same_work(standing, attempt)
+            receipts = [receipt for one in same for receipt in standings.receipts_of(one)]
+            times = self._times[student]
+            if entered := [times[one.work] for one in (attempt, *same) if one.work in times]:
+                decisions.append(entered[0])
+            elif due and not any(receipt.received for receipt in receipts):
+                self._doubt_time(mark, standing.attempts[: standing.attempts.index(attempt)], due)
         apply_decisions(mark, decisions, receipts)
+        if not (mark.overridden or any(d.kind == "received" for d in decisions)):
+            mark.known_until = _known_until(standing.attempts, due)
         mark.concerns += self._concerns[""] + self._concerns[student]
         dismissals = (d for d in decisions if d.kind == "dismiss")
         mark.dismissed = [f for d in dismissals if d.work == grading.summary.work for f in d.flags]
         return mark
+
+    def _is_graded(self, standing: Standing, counting: Attempt | None) -> bool:
+        """Whether the attempt that counts is, and each other one that bears on the mark."""
+        standings = self.standings
+        for attempt in standings.needed(standing):
+            if attempt is not counting and attempt and attempt.files:
+                grading = standings.grading(standing, attempt)
+                failed = grading and grading.summary.status is Status.GRADER_FAULT
+                if failed or not standings.is_current(standing, attempt):
+                    return False
+        return standings.is_current(standing, counting)
+
+    def _doubt_time(self, mark: Mark, earlier: list[Attempt], due: datetime) -> None:
+        """Work without a time counts as on time, unless staff dated an attempt before it."""
+        entered = self._times[mark.student]
+        if times := [read_time(entered[a.work].time) for a in earlier if a.work in entered]:
+            last = max(times, key=instant)
+            mark.concerns.append(
+                f"The time received, {format_time(last)}, was entered before the submission "
+                "changed. Enter this work's with `grade decide received`."
+            )
+            if instant(last) > instant(due):
+                mark.held = mark.held or TIME_UNKNOWN
 
     def _is_unplaced(self, student: str) -> bool:
         standing = self.standings.students.get(student)
@@ -92,6 +143,18 @@ class ClassMarks:
     def everyone(self) -> list[Mark]:
         """Those who have an outcome so far, in order of id."""
         return [mark for mark in map(self.of, self.standings.students.values()) if mark]
+
+
+def _known_until(attempts: list[Attempt], due: datetime | None) -> datetime | None:
+    """The last attempt's time. If it has none, any time will do that is not late."""
+    last = (attempts[-1].received or due) if attempts else datetime.min
+    return last and last.replace(tzinfo=None)
+
+
+def announce(book: Gradebook, exercise: str, mark: Mark) -> None:
+    """Notes that staff were shown the checks' score, so that no run lists it as a move."""
+    enrolment = book.enrolments(exercise)[mark.student]
+    book.put_enrolment(exercise, replace(enrolment, announced=mark.grading.summary.score))
 
 
 def current_marks(book: Gradebook, exercise: str) -> list[Mark]:

@@ -12,14 +12,19 @@ from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.layout import UPLOADS
 from grader.gradebook.lookup import StudentLookup
-from grader.gradebook.rows import Enrolment
-from grader.gradebook.standings import Standings
-from grader.platforms.identity import Identity, fold
+from grader.gradebook.people import course_members
+from grader.gradebook.rows import Enrolment, Submitter
+from grader.gradebook.standings import merges
+from grader.platforms.identity import Identity, Platform, safe_id
 
 
 def remove_exercise(book: Gradebook, exercise: str) -> None:
     """Hides an exercise. Its attempts and decisions count again if it is graded later."""
     book.put_exercise(exercise, replace(book.exercises()[exercise], removed=True))
+
+
+def start_afresh(book: Gradebook, exercise: str) -> None:
+    """Sets a removed exercise's class aside, since its download or roster may have been wrong."""
     book.put_roster(exercise, [])
     for submitter in book.submitters(exercise).values():
         book.put_submitter(exercise, replace(submitter, pruned=True))
@@ -35,56 +40,84 @@ class Traces:
     identities: list[Identity]  # under each id that they have had
     submitters: set[str]  # without a team's, whose work is its other members' too
     shares_work: bool
+    team: str  # if there are teammates, for whom the submitters' work counts too
 
 
-def find_traces(book: Gradebook, given: str) -> list[Traces]:
-    """Finds a student in every exercise, also where they were pruned or have another id."""
+def find_traces(book: Gradebook, given: str, exercise: str | None = None) -> list[Traces]:
+    """Finds a student in every exercise, also where they were pruned or have another id.
+
+    With an exercise, `given` is what they are called there.
+    """
     classes = {name: _everyone(book, name) for name in book.exercises(removed_too=True)}
-    found = {
-        name: StudentLookup(name, (e.identity for e in everyone.values()), merged).candidates(given)
-        for name, (everyone, merged) in classes.items()
+    named = {
+        (name, student)
+        for name, everyone in classes.items()
+        if exercise in (None, name)
+        for student in StudentLookup(name, (e.identity for e in everyone.values()), {}).candidates(
+            given
+        )
     }
-    people = [classes[name][0][student].identity for name in found for student in found[name]]
-    if not people:
+    if not named:
         raise UsageError(f"{book.folder} has no student {given!r}. The ids are in grades.csv.")
-    if len({fold(who.name) for who in people} - {""}) > 1 or max(map(len, found.values())) > 1:
-        names = " or ".join(dict.fromkeys(f"{who.student} {who.name}".strip() for who in people))
-        raise UsageError(f"{given!r} could be {names}. Give an id or address that only one has.")
-    known = {pair for who in people for pair in who.identifiers.items() if pair[0] != "file"}
-    ids, names_known = {who.student for who in people}, {who.name for who in people}
-    for name, (everyone, merged) in classes.items():
-        for joined in (everyone[old].identity for old in merged if merged[old] in found[name]):
-            ids.add(joined.student)
-            names_known.add(joined.name)
+    found = _ids_of(min(named), book, classes)
+    if not named <= found:
+        people = ((name, classes[name][student].identity) for name, student in sorted(named))
+        names = " or ".join(f"{w.student} {w.name}".strip() + f" in {name}" for name, w in people)
+        raise UsageError(
+            f"{given!r} could be {names}. Give an id or address that only one has, or --exercise."
+        )
     traces = []
-    for name, (everyone, merged) in classes.items():
-        kept = {
-            merged.get(student, student)
-            for student, enrolment in everyone.items()
-            if known.intersection(enrolment.identity.identifiers.items())
-            or (student in ids and enrolment.identity.name in ("", *names_known))
-        }
-        own = {s: e for s, e in everyone.items() if merged.get(s, s) in kept}
-        shared = {who for s, e in everyone.items() if s not in own for who in e.submitters}
-        sent = {who for enrolment in own.values() for who in enrolment.submitters}
+    for name, everyone in classes.items():
+        own = [e for student, e in everyone.items() if (name, student) in found]
+        others = {student: e for student, e in everyone.items() if (name, student) not in found}
+        shared = {who for enrolment in others.values() for who in enrolment.submitters}
+        sent = {who for enrolment in own for who in enrolment.submitters}
+        team = next((e.team for e in own if others.keys() & e.teammates), "")
         if own:
-            traces.append(
-                Traces(name, [e.identity for e in own.values()], sent - shared, bool(sent & shared))
-            )
+            identities, shares = [e.identity for e in own], bool(sent & shared or (sent and team))
+            traces.append(Traces(name, identities, sent - shared, shares, team))
     return traces
 
 
-def _everyone(book: Gradebook, exercise: str) -> tuple[dict[str, Enrolment], dict[str, str]]:
+def _ids_of(
+    start: tuple[str, str], book: Gradebook, classes: dict[str, dict[str, Enrolment]]
+) -> set[tuple[str, str]]:
+    """Every exercise and id that is the same person, by the evidence or by a merge."""
+    enrolled = {name: book.enrolments(name) for name in classes}
+    lists = [
+        (name, [e.identity for s, e in everyone.items() if (s in enrolled[name]) == current])
+        for current in (True, False)
+        for name, everyone in classes.items()
+    ]
+    members = course_members(book, lists, second_ids=True)
+    links = [{(name, who.student) for name, who in member.identities} for member in members]
+    for name, everyone in classes.items():
+        merged = merges((entered.decision for entered in book.decisions(name)), everyone)
+        links += [{(name, gone), (name, kept)} for gone, kept in merged.items()]
+    found = {start}
+    while more := {one for link in links if link & found for one in link} - found:
+        found |= more
+    return found
+
+
+def _everyone(book: Gradebook, exercise: str) -> dict[str, Enrolment]:
+    """The class, and those who have left rows behind."""
     everyone = book.enrolments(exercise)
     placed = {who for enrolment in everyone.values() for who in enrolment.submitters}
     for student, submitter in book.submitters(exercise).items():
         if student not in placed:
             everyone.setdefault(student, Enrolment(identity=submitter.identity))
             everyone[student].submitters.append(student)
-    for graded in book.latest_gradings(exercise):  # dropped from the roster, or under format 1
-        if isinstance(graded, str):
-            everyone.setdefault(graded, Enrolment(identity=Identity(student=graded)))
-    return everyone, Standings(book, exercise).merged
+    platforms = {e.identity.platform for e in everyone.values()} & {
+        Platform.CANVAS,
+        Platform.MOODLE,
+    }
+    former = {graded for graded in book.latest_gradings(exercise) if isinstance(graded, str)}
+    former |= {who for _, _, d in book.decisions(exercise) for who in (d.student, d.into)}
+    for student in sorted(former - everyone.keys() - placed - {""}):
+        number = {platform.lower(): student for platform in platforms if student.isdigit()}
+        everyone[student] = Enrolment(identity=Identity(student=student, identifiers=number))
+    return everyone
 
 
 def erase(book: Gradebook, traces: list[Traces]) -> None:
@@ -92,6 +125,8 @@ def erase(book: Gradebook, traces: list[Traces]) -> None:
     book.database.execute("PRAGMA secure_delete = ON")
     with _history_unlocked(book):
         for trace in traces:
+            if trace.team and trace.submitters:
+                _leave_to_team(book, trace)
             _delete_rows(book, trace)
             _forget_mentions(book, trace)
         _delete_unused(book)
@@ -120,6 +155,23 @@ def _history_unlocked(book: Gradebook) -> Iterator[None]:
         run(statement)
 
 
+def _leave_to_team(book: Gradebook, trace: Traces) -> None:
+    """Puts the student's attempts under the team's name, so that nobody's mark changes."""
+    run, exercise, team = book.database.execute, trace.exercise, safe_id(trace.team)
+    where = "SET student = ? WHERE exercise = ? AND student = ?"
+    for submitter in trace.submitters:
+        run(f"UPDATE gradings {where} AND attempt", [team, exercise, submitter])
+        run(f"UPDATE OR IGNORE receipts {where}", [team, exercise, submitter])
+        unnamed = where.replace("SET", "SET attempt = json_remove(attempt, '$.folder'),")
+        run(f"UPDATE attempts {unnamed}", [team, exercise, submitter])
+    if team not in book.submitters(exercise):
+        book.put_submitter(exercise, Submitter(identity=Identity(student=team)))
+    ids = {identity.student for identity in trace.identities}
+    for mate in book.enrolments(exercise).values():
+        if ids.intersection(mate.teammates) and team not in mate.submitters:
+            book.put_enrolment(exercise, replace(mate, submitters=[*mate.submitters, team]))
+
+
 def _delete_rows(book: Gradebook, trace: Traces) -> None:
     run, exercise = book.database.execute, trace.exercise
     ids = {identity.student for identity in trace.identities}
@@ -141,6 +193,7 @@ def _delete_rows(book: Gradebook, trace: Traces) -> None:
 def _forget_mentions(book: Gradebook, trace: Traces) -> None:
     """Removes the student from the roster, and from remarks on others and on the download."""
     exercise, identities = trace.exercise, trace.identities
+    ids = {who.student for who in identities}
     words = {w for who in identities for w in (who.student, who.name, *who.identifiers.values())}
     mention = re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, words - {''}))})(?![^\W_])")
 
@@ -159,6 +212,7 @@ def _forget_mentions(book: Gradebook, trace: Traces) -> None:
     for other in book.enrolments(exercise).values():
         other.identity, other.remarks = cleaned(other.identity), without(other.remarks)
         other.may_be, other.doubt = without(other.may_be), "".join(without([other.doubt]))
+        other.teammates = [mate for mate in other.teammates if mate not in ids]
         book.put_enrolment(exercise, other)
 
 

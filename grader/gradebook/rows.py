@@ -5,8 +5,10 @@ from typing import Literal, Self
 
 from msgspec import Struct
 
+from grader.gradebook.contents import EMPTY
 from grader.platforms.identity import Identity
 from grader.result import CheckStatus, Record, Status
+from grader.submission.document import is_code_file
 
 
 class CourseInfo(Struct, kw_only=True):
@@ -37,7 +39,7 @@ class Attempt(Struct, kw_only=True, omit_defaults=True):
 
     id: int = 0  # the row's, which is the order of adding
     student: str = ""  # the submitter's id, which may be a team's
-    added_at: str = ""
+    added_at: str = ""  # the same for all that one download adds
     files: dict[str, int] | None = None  # content by path; None if format 1 did not keep them
     work: str = ""  # digest of the files' contents, whatever their names; empty for no files
     graded_as: str = ""  # the name given to a lone file that is named for its student
@@ -56,6 +58,22 @@ class Attempt(Struct, kw_only=True, omit_defaults=True):
     def program(self) -> tuple[str, list[tuple[str, int]]]:
         """All that grading is given."""
         return self.problem, [(self.graded_as or p, n) for p, n in (self.files or {}).items()]
+
+    @property
+    def contents(self) -> list[int]:
+        return sorted(number for number in (self.files or {}).values() if number != EMPTY)
+
+    def has_files_of(self, other: Self) -> bool:
+        """Whether both have the same contents. Names and reports do not count."""
+        return self.work == other.work or self.contents == other.contents != []
+
+    def has_code_of(self, other: Self) -> bool:
+        """Whether all the code of one is unchanged in the other."""
+        fewer, more = sorted((self._code(), other._code()), key=len)
+        return bool(fewer) and fewer <= more
+
+    def _code(self) -> set[int]:
+        return {n for path, n in (self.files or {}).items() if is_code_file(path)} - {EMPTY}
 
     def named(self, text: str) -> str:
         """Gives a lone file its own name back, where the text starts with the graded name."""
@@ -130,6 +148,7 @@ class Enrolment(Struct, kw_only=True, omit_defaults=True):
     identity: Identity
     submitters: list[str] = []  # whose attempts are this student's: their own ids, or a team's
     team: str = ""  # the team whose work they share
+    teammates: list[str] = []  # students whose attempts count for this one too
     on_roster: bool | None = None  # None without a roster
     doubt: str = ""  # who on the roster this may be
     may_be: list[str] = []  # students not on the roster whose work may be this one's
@@ -192,6 +211,7 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     out_of: float = 0  # the maximum when a total was overridden
     flags: tuple[str, ...] = ()  # what was dismissed, in the words that staff saw
     sheet: str = ""  # the spreadsheet that this came from
+    saved: float = 0  # when that file was last changed, in seconds since 1970
 
     @property
     def subject(self) -> Subject:

@@ -12,7 +12,7 @@ from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.courses import storable
 from grader.gradebook.decisions import WITHOUT_VALUE, DecisionEditor
-from grader.gradebook.history import describe_entered
+from grader.gradebook.history import describe, describe_entered
 from grader.gradebook.rows import Decision, Kind
 from grader.platforms.spreadsheet import Row, Table, plain_title, read_table
 
@@ -44,13 +44,14 @@ class SheetReport:
     in_force: int = 0
     blank: int = 0
     overtaken: list[str] = field(default_factory=list)  # entered before, and changed since
+    replaced: list[str] = field(default_factory=list)
     ignored_columns: list[str] = field(default_factory=list)
 
 
 def enter_sheet(
     book: Gradebook, path: Path, exercise: str | None, by: str, overrule: bool = False
 ) -> SheetReport:
-    """With `overrule`, a new row replaces a decision that came from elsewhere."""
+    """With `overrule`, every row replaces what is in force."""
     sheet = _Sheet(book, read_table(path, _KNOWN), exercise, by, overrule)
     complaints: list[tuple[int, str]] = []
     for rows in sheet.stages():
@@ -76,6 +77,7 @@ class _Sheet:
         self.book, self.table = book, table
         self.exercise, self.by, self.overrule = exercise, by, overrule
         self.source = storable(str(table.path.resolve()))
+        self.saved = table.path.stat().st_mtime
         self.columns = _columns(table)
         self.extra = [n for n in range(len(table.titles)) if n not in self.columns.values()]
         self.report = SheetReport(ignored_columns=[t for n in self.extra if (t := table.titles[n])])
@@ -109,7 +111,9 @@ class _Sheet:
             self.editors[name] = DecisionEditor(self.book, name, self.by)
         editor = self.editors[name]
         self._check_extra_cells(row, name, kind == "override" and not cells["item"])
-        decision = replace(editor.check(cast(Kind, kind), **cells), sheet=self.source)
+        decision = replace(
+            editor.check(cast(Kind, kind), **cells), sheet=self.source, saved=self.saved
+        )
         first, earlier = self.seen.setdefault((name, decision.subject), (row.line, decision))
         if earlier != decision:
             raise UsageError(f"Line {first} decides the same thing differently.")
@@ -118,22 +122,32 @@ class _Sheet:
     def _enter_unless_known(self, editor: DecisionEditor, decision: Decision, line: int) -> None:
         """A sheet is imported again as it grows, without a fresh look at its old rows."""
         history, current = editor.history(decision), editor.current(decision)
-        said = [_as_typed(entered.decision) for entered in history]
-        if said[-1:] == [_as_typed(decision)]:
+        typed = _as_typed(decision)
+        last = current or (history[-1] if history else None)
+        same = last is not None and _as_typed(last.decision) == typed
+        if same and not (last := editor.outranked_by(decision)):
             self.report.in_force += 1
-        elif _as_typed(decision) in said:
-            self.report.overtaken.append(f"Line {line}: {describe_entered(history[-1])}")
-        elif (
-            current is None
-            or self.overrule
-            or (current.decision.sheet, current.by) == (self.source, self.by)
-        ):
-            editor.enter(decision)
-            self.report.entered += 1
-        else:
-            raise UsageError(
-                f"This conflicts with {describe_entered(current)}. To keep that, delete the row. "
-                "To replace it, add --overrule."
+            return
+        known = any(_as_typed(entered.decision) == typed for entered in history)
+        if last and not self.overrule:
+            own = (last.decision.sheet, last.by) == (self.source, self.by)
+            if known and not (own and last.decision.subject == decision.subject):
+                self.report.overtaken.append(
+                    f"Line {line}: {describe_entered(last)} stands, not “{describe(decision)}”"
+                )
+                return
+            # A row that goes back, or a file that is older, may be a stale copy of the sheet.
+            if known or (current and not (own and self.saved >= last.decision.saved)):
+                raise UsageError(
+                    f"This conflicts with {describe_entered(last)}"
+                    f"{', from another version of this file' * own}. "
+                    "To keep that, delete the row. To replace it, add --overrule."
+                )
+        editor.enter(decision)
+        self.report.entered += 1
+        if last and current:
+            self.report.replaced.append(
+                f"Line {line}: {describe_entered(last)} is now “{describe(decision)}”"
             )
 
     def _check_extra_cells(self, row: Row, exercise: str, is_total: bool) -> None:
@@ -166,7 +180,7 @@ def _as_typed(decision: Decision) -> Decision:
     """The decision as its row gave it, without what the gradebook added."""
     if decision.cleared:
         decision = replace(decision, comment="")
-    return replace(decision, work="", sheet="", flags=(), attempt=0, newest=0, out_of=0)
+    return replace(decision, work="", sheet="", saved=0, flags=(), attempt=0, newest=0, out_of=0)
 
 
 def _columns(table: Table) -> dict[str, int | None]:

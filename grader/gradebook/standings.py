@@ -1,12 +1,13 @@
 """Which attempts are each student's, and which one of them counts."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from grader.gradebook.book import Gradebook
+from grader.gradebook.book import Entered, Gradebook
 from grader.gradebook.rows import Attempt, Decision, Enrolment, Grading, Receipt, Subject
 
 
@@ -29,14 +30,19 @@ class Standings:
         self.gradings = book.latest_gradings(exercise)
         self.receipts = book.receipts(exercise)
         enrolments, attempts = book.enrolments(exercise), book.attempts(exercise)
-        history = [entered.decision for entered in book.decisions(exercise)]
-        self.merged = _merges(_in_force(history).values(), enrolments)
-        self.decisions = _in_force(map(self.under_kept_id, history))
+        history = book.decisions(exercise)
+        self.merged = merges((entered.decision for entered in history), enrolments)
+        self.not_withdrawn = [
+            entered._replace(decision=self.under_kept_id(entered.decision))
+            for entered in _not_withdrawn(history, self.merged, enrolments)
+        ]
+        self.decisions = _in_force(entered.decision for entered in self.not_withdrawn)
         for student, kept in self.merged.items():
             enrolments[kept] = _joined(enrolments[kept], enrolments.pop(student))
+        _pool_teams(enrolments, self.merged)
         self.students: dict[str, Standing] = {}
         for student, enrolment in enrolments.items():
-            own = self._in_order([a for who in enrolment.submitters for a in attempts[who]])
+            own = _in_order([a for who in enrolment.submitters for a in attempts[who]])
             choice = self.decisions.get(("attempt", student, ""))
             chosen = next((a for a in own if choice and a.id == choice.attempt), None)
             self.students[student] = Standing(enrolment, own, chosen)
@@ -55,23 +61,56 @@ class Standings:
         unkept = attempt is not None and attempt.files is None
         return grading is not None and (unkept or grading.summary.basis == self.info.basis)
 
-    def considered(self, standing: Standing) -> Iterator[Attempt | None]:
-        """From the latest attempt back to one that holds work, or that is yet to be graded."""
-        attempts = [attempt for attempt in reversed(standing.attempts) if not attempt.replaced]
+    def needed(self, standing: Standing) -> list[Attempt | None]:
+        """The attempts that must be graded to know which counts, and from when."""
+        counting = self.counting(standing)
+        resent = self._resent(standing, counting) if counting else []
+        return [*self._considered(standing), *resent]
+
+    def _considered(self, standing: Standing) -> Iterator[Attempt | None]:
+        """From the latest attempt back to one that may hold work, and any that may be as late."""
+        attempts = [attempt for attempt in standing.attempts if not attempt.replaced]
         if standing.chosen or not attempts:
             yield standing.chosen
             return
-        for attempt in attempts:
-            yield attempt
-            if self._may_hold_work(standing, attempt):
+        while attempts:
+            yield (attempt := attempts.pop())
+            if self.may_hold_work(standing, attempt):
+                yield from (other for other in reversed(attempts) if are_tied(attempt, other))
                 return
 
     def counting(self, standing: Standing) -> Attempt | None:
-        """The choice of staff, else the latest attempt with work, else the latest."""
-        attempts = list(self.considered(standing))
-        return attempts[-1 if self._may_hold_work(standing, attempts[-1]) else 0]
+        """The choice of staff, else the latest attempt with work, else the latest.
 
-    def _may_hold_work(self, standing: Standing, attempt: Attempt | None) -> bool:
+        Of several that may be the latest, it is the best, or one whose score is still in doubt.
+        """
+
+        def rank(attempt: Attempt | None) -> tuple[bool, float]:
+            grading = self.grading(standing, attempt)
+            if grading and grading.summary.is_certain and self.is_current(standing, attempt):
+                return False, grading.summary.score or 0
+            return True, 0
+
+        attempts = list(self._considered(standing))
+        with_work = (attempt for attempt in attempts if self.may_hold_work(standing, attempt))
+        return max(with_work, key=rank, default=attempts[0])
+
+    def same_work(self, standing: Standing, attempt: Attempt) -> list[Attempt]:
+        """Those with its files, itself included, or with its code and its scores."""
+
+        def scores(one: Attempt) -> dict[str, float] | None:
+            grading = self.grading(standing, one)
+            return grading.summary.tasks if grading else None
+
+        resent = [a for a in self._resent(standing, attempt) if scores(a) == scores(attempt)]
+        return [*filter(attempt.has_files_of, standing.attempts), *resent]
+
+    def _resent(self, standing: Standing, attempt: Attempt) -> list[Attempt]:
+        """The earlier attempts with its code, but other files beside it."""
+        earlier = standing.attempts[: standing.attempts.index(attempt)]
+        return [a for a in earlier if attempt.has_code_of(a) and not attempt.has_files_of(a)]
+
+    def may_hold_work(self, standing: Standing, attempt: Attempt | None) -> bool:
         grading = self.grading(standing, attempt)
         if grading is None or not self.is_current(standing, attempt):
             return True
@@ -80,25 +119,30 @@ class Standings:
     def receipts_of(self, attempt: Attempt) -> list[Receipt]:
         return self.receipts.get((attempt.student, attempt.work), [])
 
-    def received(self, attempt: Attempt) -> datetime | None:
-        """The download's time or else the worksheet's."""
-        if attempt.received or attempt.replaced:
-            return attempt.received
-        times = filter(None, (receipt.received for receipt in self.receipts_of(attempt)))
-        return min(times, key=_seconds, default=None)
 
-    def _in_order(self, attempts: list[Attempt]) -> list[Attempt]:
-        """Sorts by time, else by serial. One with neither follows all that were added before."""
-        if len(attempts) < 2:
-            return attempts
-        places: dict[int, tuple[float, int, int]] = {}
-        latest, highest = float("-inf"), 0
-        for attempt in sorted(attempts, key=lambda attempt: attempt.id):
-            received = self.received(attempt)
-            time = _seconds(received) if received else latest
-            places[attempt.id] = time, attempt.serial or highest, attempt.id
-            latest, highest = max(latest, time), max(highest, attempt.serial)
-        return sorted(attempts, key=lambda attempt: places[attempt.id])
+def are_tied(one: Attempt, other: Attempt) -> bool:
+    """Whether two submitters' attempts came in one download that does not say which is later."""
+    marks = ((one.received, other.received), (one.serial, other.serial))
+    ordered = any(ours and theirs and ours != theirs for ours, theirs in marks)
+    return one.student != other.student and one.added_at == other.added_at and not ordered
+
+
+def _in_order(attempts: list[Attempt]) -> list[Attempt]:
+    """Sorts by time, else by serial. One with neither follows all that were added before."""
+    places: dict[int, tuple[float, int, int]] = {}
+    latest, highest = float("-inf"), 0
+    for attempt in sorted(attempts, key=lambda attempt: attempt.id):
+        time = _seconds(attempt.received) if attempt.received else latest
+        places[attempt.id] = time, attempt.serial or highest, attempt.id
+        latest, highest = max(latest, time), max(highest, attempt.serial)
+    return sorted(attempts, key=lambda attempt: places[attempt.id])
+
+
+def _pool_teams(enrolments: dict[str, Enrolment], merged: dict[str, str]) -> None:
+    own = {student: enrolment.submitters for student, enrolment in enrolments.items()}
+    for student, enrolment in enrolments.items():
+        members = (student, *(merged.get(mate, mate) for mate in enrolment.teammates))
+        enrolment.submitters = list(dict.fromkeys(s for m in members for s in own.get(m, ())))
 
 
 def in_force(book: Gradebook, exercise: str) -> dict[Subject, Decision]:
@@ -115,15 +159,41 @@ def _in_force(history: Iterable[Decision]) -> dict[Subject, Decision]:
     return found
 
 
-def _merges(decisions: Iterable[Decision], enrolments: dict[str, Enrolment]) -> dict[str, str]:
-    """The id that is kept, for each that was merged away."""
+def merges(history: Iterable[Decision], students: Collection[str]) -> dict[str, str]:
+    """The id that is kept, for each of the students that was merged away."""
     merged: dict[str, str] = {}
-    for decision in decisions:
+    for decision in _in_force(d for d in history if d.kind == "merge").values():
         gone, kept = decision.student, merged.get(decision.into, decision.into)
-        if decision.kind == "merge" and gone != kept and {gone, kept} <= enrolments.keys():
+        if gone != kept and gone in students and kept in students:
             merged = {old: kept if new == gone else new for old, new in merged.items()}
             merged[gone] = kept
     return merged
+
+
+def _not_withdrawn(
+    history: list[Entered], merged: dict[str, str], students: Collection[str]
+) -> list[Entered]:
+    """Clearing a decision reaches only the ids that were one student at that time."""
+    left: dict[int, Entered] = {}
+    places: dict[Subject, list[int]] = defaultdict(list)
+    merging: list[Decision] = []
+    then: dict[str, str] = {}
+    for place, entered in enumerate(history):
+        decision = entered.decision
+        ids = [decision.student]
+        if decision.kind != "merge":
+            ids += [old for old, kept in then.items() if kept == decision.student]
+        elif decision.student in merged:
+            merging.append(decision)
+            then = merges(merging, students)
+        if decision.cleared:
+            for student in ids:
+                for earlier in places.pop((decision.kind, student, decision.item), ()):
+                    del left[earlier]
+        else:
+            left[place] = entered
+            places[decision.subject].append(place)
+    return list(left.values())
 
 
 def _joined(kept: Enrolment, gone: Enrolment) -> Enrolment:

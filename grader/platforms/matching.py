@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from grader.platforms.identity import Identity, Platform, fold
 from grader.platforms.people import Person
 
@@ -26,7 +28,9 @@ class Matches:
 def match(people: Sequence[Person], identities: Sequence[Identity]) -> Matches:
     """Tries the surest evidence first, and each weaker kind on those who are left."""
     matches = Matches()
-    for keys in (_numbers, _as_written, _any_case, _respelled, _number_and_name):
+    if not is_numbered_anew(people, identities):
+        _match_by(_numbers, PLATFORM_NUMBERS, people, identities, matches)
+    for keys in (_as_written, _any_case, _respelled, _number_and_name):
         _match_by(keys, PLATFORM_NUMBERS, people, identities, matches)
     if _lists_platform_numbers(people, identities):
         _match_by(_values, PLATFORM_NUMBERS, people, identities, matches)
@@ -58,6 +62,25 @@ def match_second_ids(
             matches.people[identity.student] = by_line[line]
             matches.doubts.pop(identity.student, None)
             matches.candidates.pop(identity.student, None)
+
+
+def is_numbered_anew(people: Sequence[Person], identities: Sequence[Identity]) -> bool:
+    """Whether the table's Moodle numbers are another assignment's: most names have other ones."""
+    numbers: dict[str, set[str]] = defaultdict(set)
+    for person in people:
+        if person.name and "moodle" in person.identifiers:
+            numbers[squashed(person.name)].add(person.identifiers["moodle"])
+    agree = [
+        who.identifiers["moodle"] in numbers[name]
+        for who in identities
+        if "moodle" in who.identifiers and (name := squashed(who.name)) in numbers
+    ]
+    return 2 * sum(agree) < len(agree)
+
+
+def without_moodle_number(identity: Identity) -> Identity:
+    lasting = {kind: value for kind, value in identity.identifiers.items() if kind != "moodle"}
+    return replace(identity, identifiers=lasting)
 
 
 def squashed(name: str) -> str:

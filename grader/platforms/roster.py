@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.platforms.identity import Identity, Platform, fold, safe_id, unused_id
-from grader.platforms.matching import match, match_second_ids
+from grader.platforms.matching import is_numbered_anew, match, match_second_ids, squashed
 from grader.platforms.people import TITLES, Person, read_people, worksheet_of
 from grader.platforms.spreadsheet import Row, read_table
 from grader.platforms.worksheet_status import WorksheetStatus
@@ -25,6 +25,7 @@ _ID_KINDS = {
     Platform.REPOSITORIES: ("github", "username"),
 }
 _TEAMS = ("team", "team name", "project team", "équipe", "equipo")
+_NO_TEAM = ("", "0", "na", "none", "noteam", "tbd", "unassigned", "solo", "individual")
 # A group may be a team, or merely a tutorial.
 _GROUPS = ("group", "group name", "project group", "Gruppe", "Groupe", "Grupo", "Gruppo", "Groep")
 
@@ -71,7 +72,7 @@ def read_roster(path: Path) -> list[RosterEntry]:
             name=person.name,
             identifiers=person.identifiers,
             group=person.row[group if team is None else team],
-            is_team=team is not None,
+            is_team=squashed(person.row[team]) not in _NO_TEAM,
             draft=worksheet.is_draft(person.row),
             received=worksheet.received(person.row),
         )
@@ -129,15 +130,11 @@ def _id_of(person: Person, kinds: Collection[str]) -> str:
 def _people(roster: Sequence[RosterEntry], identities: Sequence[Identity]) -> list[Person]:
     """Moodle numbers each assignment's participants anew, and an old worksheet is a good roster."""
     numbers = {identity.identifiers.get("moodle") for identity in identities} - {None}
-    foreign = numbers and not any(e.identifiers.get("moodle") in numbers for e in roster)
-    return [
-        Person(
-            Row(entry.line, [], b""),
-            entry.name,
-            {k: value for k, value in entry.identifiers.items() if k != "moodle" or not foreign},
-        )
-        for entry in roster
-    ]
+    people = [Person(Row(e.line, [], b""), e.name, dict(e.identifiers)) for e in roster]
+    unknown = numbers and not any(e.identifiers.get("moodle") in numbers for e in roster)
+    for person in people if unknown or is_numbered_anew(people, identities) else ():
+        person.identifiers.pop("moodle", None)
+    return people
 
 
 def _kinds_in_use(people: dict[str, Person]) -> list[str]:

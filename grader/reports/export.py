@@ -18,6 +18,7 @@ from grader.platforms.exports.upload import (
     Filling,
     assign_columns,
     fill,
+    hold_overtaken,
 )
 from grader.platforms.identity import Platform
 from grader.platforms.people import TITLES, participant_column
@@ -58,14 +59,16 @@ def export_marks(
         ExerciseMarks(name, infos[name].title, [*map(_exported, final_marks(book, name))])
         for name in book.choose_exercises(names)
     ]
+    table = read_table(file, TITLES) if file else None
+    if table:
+        hold_overtaken(table, exercises)
     export, pages = Export(course.title if course else ""), feedback_pages(exercises)
     marks = [mark for exercise in exercises for mark in exercise.marks]
     if file is None and not pages:
         raise UsageError("Name the gradebook that you exported: grade export DIR FILE.")
     if out and out.suffix.lower() == ".xlsx":
         raise UsageError(f"The copy is written as CSV, so it cannot be called {out.name}.")
-    if file:
-        table = read_table(file, TITLES)
+    if table:
         columns = assign_columns(table, exercises, column, may_add=bool(names))
         export.fillings = [fill(table, target, own, out_of) for target, own in columns.items()]
         export.platform, _ = gradebook_columns(table)
@@ -104,4 +107,5 @@ def _exported(mark: Mark) -> ExportedMark:
         on_roster=bool(mark.enrolment.on_roster),
         in_team=bool(mark.enrolment.team),
         lacks_teammates=lacks_teammates(mark),
+        known_until=mark.known_until,
     )

@@ -30,7 +30,7 @@ def publish(book: Gradebook) -> dict[str, list[Mark]]:
         from grader.reports.class_report import render_overview
         from grader.reports.grades_csv import course_csv
 
-        files = {"grades.csv": course_csv(marks), "index.html": render_overview(book, marks)}
+        files = {"grades.csv": course_csv(book, marks), "index.html": render_overview(book, marks)}
         outputs.write(digest(stamps), files)
     outputs.sweep()
     book.commit()

@@ -237,3 +237,16 @@ def test_shared_data_figures_and_regrades_do_not_grow_the_gradebook(term):
     assert stored_bytes(term.out, ["records"]) == records
     assert (term.out / "gradebook.sqlite").stat().st_size < len(zip_of(files))
     assert figures[1].decode() in term.page("b")
+
+
+@pytest.mark.parametrize("name", ["s001.py", "s001/toy.py", "s001.zip"])
+def test_damage_to_the_classs_own_archive_is_refused_and_adds_nothing(term, name):
+    term.batch()
+    content = zip_of({"toy.py": CUBES}) if name.endswith(".zip") else CUBES
+    packed = bytearray(zip_of({name: content, "s002.py": RIGHT}))
+    packed[60] ^= 255
+    term.source = term.root / "class.zip"
+    term.source.write_bytes(packed)
+    assert "Download it again" in term.batch(expect=2)
+    term.regrade()
+    assert term.scores() == SCORES

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 from classroom import MEDIAN, call, timed
-from toy import RIGHT
+from toy import FILES, RIGHT
 
 MOODLE = Path(__file__).parent / "moodle"
+TEAMS = "id,team\nann,Ants\nbob,Ants\ncyd,Ants\ndee,-\neve,-\n"
 PEOPLE = [("Ash, Ann", 11, "A"), ("Bell, Bo", 12, "A"), ("Cox, Cy", 13, "B"), ("Day, Di", 14, "C")]
 
 
@@ -50,7 +51,9 @@ def test_a_canvas_teams_members_are_not_zeroed_and_a_team_column_gives_them_the_
     assert exported(term, expect=1) == ["9", "", "6", ""]
     assert "the work of a team, theants" in term.batch("--roster", term.table(gradebook()))
     assert exported(term, expect=1) == ["9", "", "6", ""]
-    term.batch("--roster", term.table(gradebook("Group")))
+    term.batch("--roster", term.table(gradebook("Group")))  # which may be a tutorial
+    assert exported(term, expect=1) == ["9", "", "6", ""]
+    term.batch("--roster", term.table(gradebook("Team")))
     assert exported(term) == ["9", "9", "6", "0"]
 
 
@@ -60,10 +63,42 @@ def test_one_members_work_counts_for_a_team_but_not_for_a_tutorial_group(term, t
     assert exported(term) == ["9", mate, "0", "0"]
 
 
-def test_but_not_where_most_teams_members_hand_in_their_own(term):
-    roster = term.table("id,team\na,1\nb,1\nc,2\nd,2\ne,3\nf,3\n")
-    term.download({f"{student}.py": RIGHT for student in "abcde"}, "--roster", roster)
-    assert term.scores()["f"] == "0"
+@pytest.mark.parametrize(
+    ("later", "score", "differs"),
+    [
+        ({"bob/report.pdf": "%PDF"}, "9", False),
+        ({"bob.py": FILES["exercises/toy/toy.py"]}, "9", False),
+        ({"bob.py": RIGHT}, "9", False),
+        ({"bob.py": MEDIAN}, "6", True),
+    ],
+)
+def test_a_teams_latest_work_counts_for_every_member(term, later, score, differs):
+    term.download({"ann.py": RIGHT, "dee.py": RIGHT}, "--roster", term.table(TEAMS))
+    assert ("ann and bob handed in different work" in term.download(later)) == differs
+    assert list(term.scores().values()) == [score, score, score, "9", "0"]
+
+
+@pytest.mark.parametrize("codes", [(RIGHT, MEDIAN), (MEDIAN, RIGHT)])
+def test_of_members_work_in_no_order_the_best_counts(term, codes):
+    files = dict(zip(("ann.py", "bob.py"), codes, strict=True))
+    assert "Nothing says which came last" in term.download(files, "--roster", term.table(TEAMS))
+    assert list(term.scores().values())[:3] == ["9"] * 3
+
+
+def test_but_where_there_are_times_the_latest_does(term):
+    term.download(timed("ann", 2, MEDIAN) | timed("bob", 1, RIGHT), "--roster", term.table(TEAMS))
+    assert list(term.scores().values())[:3] == ["6"] * 3
+
+
+def test_merged_work_counts_for_the_team_and_stays_when_its_sender_is_erased(term):
+    term.download({"homework.py": RIGHT, "dee.py": MEDIAN}, "--roster", term.table(TEAMS))
+    term.decide("merge", "homework", "ann")
+    assert list(term.scores().values())[:3] == ["9"] * 3
+    call("erase", term.out, "ann", "--yes")
+    expected = {"bob": "9", "cyd": "9", "dee": "6", "eve": "0"}
+    assert term.scores() == expected
+    term.download({"dee.py": MEDIAN})
+    assert term.scores() == expected
 
 
 def test_a_decision_on_a_team_passes_to_its_members_who_are_not_alike_code(term):

@@ -1,5 +1,6 @@
 """Decisions for a whole term, and sheets that meet other decisions."""
 
+import os
 import shutil
 
 import pytest
@@ -157,10 +158,62 @@ def test_a_sheet_imported_again_does_not_undo_a_newer_decision(term):
     term.decide("import", sheet)
     assert "This replaces “override: 7" in term.decide("override", "s002", 8, "--reason", "Appeal")
     term.decide("bonus", "s003", "clear")
-    for options in ([], ["--overrule"]):
-        said = term.decide("import", sheet, *options)
-        assert "0 entered" in said and "Line 2: “override: 8 (Appeal)”" in said
-        assert term.scores() == SCORES | {"s002": "8", "s004": "0"}
+    said = term.decide("import", sheet)
+    assert "NOT entered: 2" in said and "stands, not “override: 7 (Marked)”" in said
+    assert term.scores() == SCORES | {"s002": "8", "s004": "0"}
+    term.decide("import", sheet, "--overrule")
+    assert marks(term)[1:3] == ["7/9", "7/9"]
+
+
+def test_an_older_copy_of_a_sheet_conflicts_and_overrule_always_wins(term):
+    def enter(points, *options, saved, expect=0):
+        sheet = term.table(HEAD + f"override,s002,,{points},r\n")
+        os.utime(sheet, (saved, saved))
+        return term.decide("import", sheet, *options, expect=expect)
+
+    enter(8, saved=2000)
+    assert "another version of this file" in enter(7, saved=1000, expect=2)
+    assert "is now “override: 7" in enter(7, saved=3000)
+    enter(8, saved=4000, expect=2)
+    enter(8, "--overrule", saved=2000)
+    assert term.scores()["s002"] == "8"
+
+
+def test_overrule_also_wins_over_a_later_credit(term):
+    sheet = term.table(HEAD + "override,s002,mean,1,r\n")
+    term.decide("import", sheet)
+    term.decide("credit", "mean")
+    assert "NOT entered: 1" in term.decide("import", sheet)
+    term.decide("import", sheet, "--overrule")
+    assert term.scores()["s002"] == "7"
+
+
+@pytest.mark.parametrize(("cleared", "score"), [("stray", "10"), ("s002", "11")])
+def test_a_merge_refuses_decisions_that_clash(term, cleared, score):
+    term.download({"stray.py": RIGHT})
+    term.decide("bonus", "s002", 1)
+    term.decide("bonus", "stray", 2)
+    said = term.decide("merge", "stray", "s002", expect=2)
+    assert "stray has “bonus: 2” and s002 has “bonus: 1”" in said
+    term.decide("bonus", cleared, "clear")
+    term.decide("merge", "stray", "s002")
+    assert term.scores()["s002"] == score
+    assert "moved" not in term.regrade()
+    term.decide("bonus", "s002", "clear")
+    assert term.scores()["s002"] == "9"
+
+
+@pytest.mark.parametrize("how", ["prune", "remove", "remove and grade again"])
+def test_erasing_reaches_a_merged_id_that_was_set_aside(term, how):
+    term.download({"quaxley.py": CUBES})
+    term.decide("merge", "quaxley", "s004")
+    if how != "prune":
+        call("remove", term.out, "toy")
+    if how != "remove":
+        term.download(CLASS, "--prune")
+    call("erase", term.out, "s004", "--yes")
+    stored = (term.out / "gradebook.sqlite").read_bytes()
+    assert [word for word in (b"quaxley", b"s004", b"s003") if word in stored] == [b"s003"]
 
 
 def test_two_assistants_conflict_but_each_may_correct_their_own_sheet(term):

@@ -136,7 +136,9 @@ class Term(RuleBasedStateMachine):
     @precondition(lambda self: self.model.overrides)
     @rule()
     def clear_an_override(self):
-        self.room.decide("override", self.model.overrides.popitem()[0], "clear")
+        student, _ = self.model.overrides.popitem()
+        self.model.from_sheet.discard(student)
+        self.room.decide("override", student, "clear")
 
     @rule(student=students, value=points)
     def write_in_the_sheet_and_import_it(self, student, value):
@@ -144,6 +146,8 @@ class Term(RuleBasedStateMachine):
         sheet = model.sheet | {student: value}
         new = {s: v for s, v in sheet.items() if (s, v) not in model.entered}
         conflict = any(s in model.overrides and s not in model.from_sheet for s in new)
+        back = (s for s in model.from_sheet - new.keys() if model.overrides[s] != sheet[s])
+        conflict |= any(back)
         rows = "".join(f"override,{s},{v},r\n" for s, v in sheet.items())
         table = self.room.table(f"decision,student,value,reason\n{rows}", "sheet.csv")
         self.room.decide("import", table, expect=2 * conflict)

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from typing import IO
 
 from grader.course import Exercise
+from grader.errors import UsageError
 from grader.platforms.downloads import blackboard, brightspace, canvas, folders, gradescope, moodle
 from grader.platforms.downloads.part import Part
 from grader.platforms.identity import Platform, fold
 from grader.submission.document import is_code_file
 from grader.submission.reading.archive import open_archive
-from grader.submission.reading.limits import Allowance
+from grader.submission.reading.limits import MOST_INNER_ARCHIVE_BYTES, Allowance
 from grader.submission.reading.tree import (
     Escape,
     File,
@@ -65,7 +69,32 @@ def survey(
 
 
 def _as_folder(node: File | Folder, allowance: Allowance, stack: ExitStack) -> Folder:
-    return node if isinstance(node, Folder) else open_archive(node, allowance, stack)
+    if isinstance(node, Folder):
+        return node
+    archive = open_archive(node, allowance, stack)
+    return Folder(archive.name, partial(_vouched_for, archive, node.name))
+
+
+def _vouched_for(folder: Folder, download: str) -> list[Node]:
+    """A file that the class's own archive cannot give back is no student's fault."""
+
+    def opened(file: File) -> IO[bytes]:
+        try:
+            return file.open()
+        except Refused as cause:
+            if file.size > MOST_INNER_ARCHIVE_BYTES:
+                raise
+            raise UsageError(
+                f"{file.name} cannot be read from {download}: {cause}. "
+                "Nothing was added. Download it again."
+            ) from None
+
+    def guarded(node: Node) -> Node:
+        if isinstance(node, Folder):
+            return Folder(node.name, partial(_vouched_for, node, download))
+        return replace(node, open=partial(opened, node)) if isinstance(node, File) else node
+
+    return list(map(guarded, folder.children()))
 
 
 def _wrapped_class(

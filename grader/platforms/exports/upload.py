@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
@@ -16,9 +17,10 @@ from grader.platforms.exports.columns import (
     gradebook_columns,
 )
 from grader.platforms.identity import Identity, Platform
-from grader.platforms.matching import match, names_a_team
+from grader.platforms.matching import is_numbered_anew, match, names_a_team, without_moodle_number
 from grader.platforms.people import Person, read_people
 from grader.platforms.spreadsheet import Table, Value, parse_number
+from grader.platforms.worksheet_status import WorksheetStatus
 
 _EXCUSED = ("ex", "excused", "exempt")
 
@@ -28,7 +30,7 @@ class Remark(StrEnum):
     UNPLACED = "Graded, but not placed in the file, so NOT exported (see `grade decide merge`)"
     TEAM = "A team's work. Run `grade batch` with a --roster that has a team column"
     NOT_ZEROED = "Missing, but not given 0 while some work is unplaced"
-    PARTIAL = "Left as they were: not every exercise has an outcome"
+    PARTIAL = "Left as they were: an exercise has no outcome for them. Grade it with --roster"
     NO_ROW = "On the roster, but not in the file, so NOT exported"
     NO_MARK = "Left as they were: nothing was graded"
     KEPT = "Left as they were: excused there, or marked there and without readable work here"
@@ -38,7 +40,7 @@ class Remark(StrEnum):
     REPLACED = "Earlier marks that this replaces"
 
 
-_UNSETTLED = (Remark.HELD, Remark.UNPLACED, Remark.TEAM, Remark.NOT_ZEROED)
+_UNSETTLED = (Remark.HELD, Remark.UNPLACED, Remark.TEAM, Remark.NOT_ZEROED, Remark.PARTIAL)
 
 
 @dataclass(kw_only=True)
@@ -58,6 +60,7 @@ class ExportedMark:
     on_roster: bool
     in_team: bool
     lacks_teammates: bool
+    known_until: datetime | None  # a submission after this may change the mark
 
 
 @dataclass
@@ -111,6 +114,24 @@ def assign_columns(
     raise UsageError(f"Which column of {table.path} is for {' + '.join(names)}? {choices(table)}")
 
 
+def hold_overtaken(table: Table, exercises: Sequence[ExerciseMarks]) -> None:
+    """Holds each mark for which a Moodle worksheet shows a submission that the gradebook lacks."""
+    status, people = WorksheetStatus(table), read_people(table)
+    times = {person.row.line: status.received(person.row) for person in people}
+    for exercise in exercises if any(times.values()) else ():
+        rows = match(people, [mark.identity for mark in exercise.marks]).people
+        for mark in exercise.marks:
+            person = rows.get(mark.identity.student)
+            time = times[person.row.line] if person else None
+            if time and mark.known_until and time > mark.known_until and not mark.excused:
+                mark.score = None
+                mark.doubt = mark.doubt or (
+                    f"The worksheet shows a submission of {time:%Y-%m-%d %H:%M}, which the "
+                    "gradebook does not know. Run `grade batch` on a fresh download, with this "
+                    "worksheet as --roster."
+                )
+
+
 def fill(
     table: Table, column: Column, exercises: Sequence[ExerciseMarks], most: float | None
 ) -> Filling:
@@ -160,7 +181,10 @@ def _marks_by_line(
     marks: dict[int, list[ExportedMark]] = defaultdict(list)
     doubtful: set[int] = set()
     for exercise in exercises:
-        matches = match(people, [mark.identity for mark in exercise.marks])
+        identities = [mark.identity for mark in exercise.marks]
+        if len(exercises) > 1 and is_numbered_anew(people, identities):
+            identities = list(map(without_moodle_number, identities))
+        matches = match(people, identities)
         doubtful |= matches.doubtful_lines
         for mark in exercise.marks:
             student, name = mark.identity.student, mark.identity.name
