@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from grader.batch.class_list import ClassList
 from grader.digest import digest
 from grader.gradebook.book import Gradebook, timestamp
+from grader.gradebook.replay import in_force
 from grader.gradebook.rows import Enrolment, Receipt
-from grader.gradebook.standings import in_force
 from grader.platforms.identity import Platform
 
 STALE_WORKSHEET = (

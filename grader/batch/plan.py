@@ -14,13 +14,13 @@ from grader.batch.rosters import borrow, combine
 from grader.course import Exercise
 from grader.digest import digest
 from grader.gradebook.arithmetic import NOT_GRADED_YET, UNOPENED, Mark
+from grader.gradebook.attempts import StudentAttempts
 from grader.gradebook.book import Gradebook
 from grader.gradebook.courses import storable
 from grader.gradebook.marks import ClassMarks
 from grader.gradebook.removal import start_afresh
 from grader.gradebook.rows import Attempt, ExerciseInfo, Grading, Summary
 from grader.gradebook.snapshot import snapshot_of
-from grader.gradebook.standings import Standing
 from grader.platforms.downloads.download import Download
 from grader.platforms.roster import RosterEntry
 from grader.result import Record
@@ -87,28 +87,28 @@ class Plan:
 
     def survey(self) -> list[str]:
         """Shares out the outcomes that are known, and returns the keys that must be graded."""
-        gradings = self.marks.standings.gradings.values()
+        gradings = self.marks.class_attempts.gradings.values()
         known = {grading.key: grading for grading in gradings if grading.summary.is_certain}
         known |= self._outcomes
         while True:
             self._due = defaultdict(list)
-            for standing in self.marks.standings.students.values():
-                for attempt in self._ungraded(standing):
+            for theirs in self.marks.class_attempts.students.values():
+                for attempt in self._ungraded(theirs):
                     key = digest(self._info.basis, attempt.program if attempt else "")
-                    self._due[key].append((standing.student, attempt))
+                    self._due[key].append((theirs.student, attempt))
             if not (shared := [key for key in self._due if key in known]):
                 return list(self._due)
             for key in shared:
                 self._give(known[key])
 
-    def _ungraded(self, standing: Standing) -> Iterator[Attempt | None]:
+    def _ungraded(self, theirs: StudentAttempts) -> Iterator[Attempt | None]:
         """A fault or a held mark is tried again once in each run."""
-        standings = self.marks.standings
-        for attempt in standings.needed(standing):
-            grading = standings.grading(standing, attempt)
+        class_attempts = self.marks.class_attempts
+        for attempt in class_attempts.needed(theirs):
+            grading = class_attempts.grading(theirs, attempt)
             if attempt and attempt.files is None:
                 continue
-            if not (grading and standings.is_current(standing, attempt)):
+            if not (grading and class_attempts.is_current(theirs, attempt)):
                 yield attempt
             elif not grading.summary.is_certain:
                 outcome = self._outcomes.get(grading.key)
@@ -142,7 +142,7 @@ class Plan:
         self._outcomes[key] = Grading(self._book.last_grading(), key, summary, number)
         students = self._give(self._outcomes[key])
         marks = self.marks
-        found = (marks.of(s) for s in map(marks.standings.students.get, students) if s)
+        found = (marks.of(s) for s in map(marks.class_attempts.students.get, students) if s)
         return [mark for mark in found if mark and mark.held != NOT_GRADED_YET]
 
     def _give(self, outcome: Grading) -> list[str]:
@@ -152,7 +152,7 @@ class Plan:
             if place not in given:  # a team's attempt is due for each member
                 who, number = (attempt.student, attempt.id) if attempt else (student, 0)
                 given[place] = self._book.add_grading(self._name, who, number, outcome)
-        self.marks.standings.gradings.update(given)
+        self.marks.class_attempts.gradings.update(given)
         students = [student for student, _ in due]
         self.graded.update(students)
         return students
@@ -175,8 +175,8 @@ class Plan:
     def behind(self) -> list[str]:
         """The students who have a later attempt than the one in this run's download."""
         sent, found = set(self._latest.values()), []
-        for student, standing in self.marks.standings.students.items():
-            own = [attempt for attempt in standing.attempts if attempt.id in sent]
-            if own and not own[-1].has_files_of(standing.attempts[-1]):
+        for student, theirs in self.marks.class_attempts.students.items():
+            own = [attempt for attempt in theirs.attempts if attempt.id in sent]
+            if own and not own[-1].has_files_of(theirs.attempts[-1]):
                 found.append(student)
         return found

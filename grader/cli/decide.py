@@ -14,8 +14,8 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import FLAG_NAMES, DecisionEditor
 from grader.gradebook.history import describe, describe_entered
 from grader.gradebook.marks import announce, current_marks
+from grader.gradebook.replay import in_force
 from grader.gradebook.rows import Kind
-from grader.gradebook.standings import in_force
 from grader.reports.plain import printable
 from grader.reports.publish import publish
 from grader.result import format_points

@@ -10,8 +10,8 @@ from grader.files import inside
 from grader.gradebook import history as events
 from grader.gradebook import removal
 from grader.gradebook.access import Access
+from grader.gradebook.attempts import ClassAttempts
 from grader.gradebook.book import Gradebook
-from grader.gradebook.standings import Standings
 from grader.reports.alike import compare_with
 from grader.reports.plain import printable
 from grader.reports.publish import publish
@@ -71,13 +71,13 @@ def attempts(folder: Path, student: str, exercise: str | None, save: Path | None
         raise UsageError(f"{save} is not empty. Name a new folder.")
     with Gradebook.open(folder) as book:
         name = book.choose_exercise(exercise)
-        standings = Standings(book, name)
-        standing = events.find_standing(book, name, standings, student)
-        lines = events.describe_attempts(standings, standing)
+        class_attempts = ClassAttempts(book, name)
+        theirs = events.find_attempts(book, name, class_attempts, student)
+        lines = events.describe_attempts(class_attempts, theirs)
         click.echo(printable("\n".join(lines) or "Nothing was handed in."))
         if save:
             save.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for number, attempt in enumerate(standing.attempts, 1):
+            for number, attempt in enumerate(theirs.attempts, 1):
                 for path, content in book.files(attempt).items():
                     Access(save).write(inside(save / str(number), path), content)
 

@@ -2,32 +2,34 @@
 
 from posixpath import basename
 
+from grader.gradebook.attempts import ClassAttempts, StudentAttempts, are_tied
 from grader.gradebook.clock import format_time
 from grader.gradebook.rows import Attempt
-from grader.gradebook.standings import Standing, Standings, are_tied
 from grader.result import format_points
 
 
 class AttemptNotes:
-    def __init__(self, standings: Standings, standing: Standing, attempt: Attempt) -> None:
-        self._standings, self._standing, self._attempt = standings, standing, attempt
+    def __init__(
+        self, class_attempts: ClassAttempts, theirs: StudentAttempts, attempt: Attempt
+    ) -> None:
+        self._class, self._theirs, self._attempt = class_attempts, theirs, attempt
         self.for_student, self.for_staff = list(attempt.notes), list(attempt.ambiguities)
-        if team := standing.enrolment.team:
+        if team := theirs.enrolment.team:
             self.for_student.append(f"The work of your team, {team}, counts for you.")
         # A record of format 1 has such notes in it already.
-        if attempt.files is not None and len(standing.attempts) > 1:
-            place = standing.attempts.index(attempt)
-            self._say_which(standing.attempts[place + 1 :])
-            self._compare(standing.attempts[:place])
+        if attempt.files is not None and len(theirs.attempts) > 1:
+            place = theirs.attempts.index(attempt)
+            self._say_which(theirs.attempts[place + 1 :])
+            self._compare(theirs.attempts[:place])
             self._compare_senders()
 
     def _label(self, attempt: Attempt) -> str:
-        number, time = self._standing.attempts.index(attempt) + 1, attempt.received
+        number, time = self._theirs.attempts.index(attempt) + 1, attempt.received
         return f"attempt {number}" + (f" ({format_time(time)})" if time else "")
 
     def _say_which(self, later: list[Attempt]) -> None:
-        text = f"Of {len(self._standing.attempts)} attempts, {self._label(self._attempt)} counts"
-        if self._standing.chosen:
+        text = f"Of {len(self._theirs.attempts)} attempts, {self._label(self._attempt)} counts"
+        if self._theirs.chosen:
             text += ": staff chose it."
             if newer := [attempt for attempt in later if attempt.id > self._chosen_among()]:
                 self.for_staff.append(f"{text} Since then {self._label(newer[-1])} has come.")
@@ -41,11 +43,11 @@ class AttemptNotes:
         self.for_student.insert(0, text)
 
     def _chosen_among(self) -> int:
-        return self._standings.decisions["attempt", self._standing.student, ""].newest
+        return self._class.decisions["attempt", self._theirs.student, ""].newest
 
     def _compare(self, earlier: list[Attempt]) -> None:
         attempt, lacking = self._attempt, set(self._attempt.lacks)
-        same = self._standings.same_work(self._standing, attempt)
+        same = self._class.same_work(self._theirs, attempt)
         first = next((other for other in earlier if other in same), None)
         if first and first.received:
             what = "files were" if attempt.has_files_of(first) else "code was"
@@ -57,7 +59,7 @@ class AttemptNotes:
                     f"The graded attempt imports {name}, which is only in {self._label(other)}."
                 )
         better = [other for other in earlier if self._may_be_later_and_better(other)]
-        if better and not self._standing.chosen:
+        if better and not self._theirs.chosen:
             self.for_staff.append(
                 f"The checks gave {self._label(better[-1])} more, "
                 f"{format_points(self._score(better[-1]) or 0)}, and nothing says which was "
@@ -66,11 +68,11 @@ class AttemptNotes:
 
     def _rivals(self) -> list[Attempt]:
         """The latest work of each other submitter, where it differs."""
-        standings, standing, attempt = self._standings, self._standing, self._attempt
+        class_attempts, theirs, attempt = self._class, self._theirs, self._attempt
         latest = {
             other.student: other
-            for other in standing.attempts
-            if other.contents and standings.may_hold_work(standing, other)
+            for other in theirs.attempts
+            if other.contents and class_attempts.may_hold_work(theirs, other)
         }
         others = (other for other in latest.values() if other.student != attempt.student)
         return [other for other in others if not attempt.has_files_of(other)]
@@ -78,7 +80,7 @@ class AttemptNotes:
     def _compare_senders(self) -> None:
         attempt, rivals = self._attempt, self._rivals()
         tied = any(are_tied(attempt, other) for other in rivals)
-        if rivals and (tied or self._standing.enrolment.teammates) and not self._standing.chosen:
+        if rivals and (tied or self._theirs.enrolment.teammates) and not self._theirs.chosen:
             who = " and ".join(sorted(other.student for other in (attempt, *rivals)))
             why = "Nothing says which came last, so the best" if tied else "The latest"
             self.for_staff.append(
@@ -87,12 +89,12 @@ class AttemptNotes:
             )
 
     def _score(self, attempt: Attempt) -> float | None:
-        grading = self._standings.grading(self._standing, attempt)
+        grading = self._class.grading(self._theirs, attempt)
         return grading.summary.score if grading and grading.summary.is_certain else None
 
     def _may_be_later_and_better(self, other: Attempt) -> bool:
         both = (self._attempt, other)
         ordered = all(a.received for a in both) or all(a.serial for a in both)
-        ours, theirs = map(self._score, both)
+        score, earlier = map(self._score, both)
         same = self._attempt.has_files_of(other)
-        return not (ordered or same) and ours is not None and (theirs or 0) > ours
+        return not (ordered or same) and score is not None and (earlier or 0) > score

@@ -14,8 +14,8 @@ from grader.gradebook.flags import ALIKE, LASTING, Flag, raised, wording
 from grader.gradebook.history import describe
 from grader.gradebook.lookup import StudentLookup
 from grader.gradebook.marks import ClassMarks
+from grader.gradebook.replay import in_force
 from grader.gradebook.rows import Decision, Kind, Subject
-from grader.gradebook.standings import in_force
 from grader.result import format_points
 
 CLEAR = "clear"  # as a value, withdraws the decision
@@ -37,16 +37,18 @@ class DecisionEditor:
         """Reads the class again, as is needed after a merge or a choice of attempt."""
         book, exercise = self._book, self._exercise
         self._marks = ClassMarks(book, exercise)
-        self._standings = standings = self._marks.standings
-        self.tasks = standings.info.tasks
-        self._for_the_class = [d for d in standings.decisions.values() if not d.student]
+        self._class = class_attempts = self._marks.class_attempts
+        self.tasks = class_attempts.info.tasks
+        self._for_the_class = [d for d in class_attempts.decisions.values() if not d.student]
         self._history: dict[Subject, list[Entered]] = defaultdict(list)
         for time, by, decision in book.decisions(exercise):
-            decision = standings.under_kept_id(decision)
+            decision = class_attempts.under_kept_id(decision)
             self._history[decision.subject].append(Entered(time, by, decision))
-        self._current = {entered.decision.subject: entered for entered in standings.not_withdrawn}
+        self._current = {
+            entered.decision.subject: entered for entered in class_attempts.not_withdrawn
+        }
         identities = [enrolment.identity for enrolment in book.enrolments(exercise).values()]
-        self._students = StudentLookup(exercise, identities, standings.merged)
+        self._students = StudentLookup(exercise, identities, class_attempts.merged)
         self._unmerged = StudentLookup(exercise, identities, {})
 
     def check(
@@ -69,7 +71,7 @@ class DecisionEditor:
                 raise UsageError(f"There is no such {kind} to clear.")
             return replace(decision, cleared=True)
         if kind in _ABOUT_THE_WORK:
-            attempt = self._standings.counting(self._standings.students[student])
+            attempt = self._class.counting(self._class.students[student])
             decision = replace(decision, work=attempt.work if attempt else "")
         if kind in WITHOUT_VALUE and value.lower() not in ("", "yes"):
             raise UsageError(f"`{kind}` takes no value but {CLEAR}, so leave {value!r} out.")
@@ -199,7 +201,7 @@ class DecisionEditor:
         )
 
     def _with_attempt(self, decision: Decision, number: str) -> Decision:
-        attempts = self._standings.students[decision.student].attempts
+        attempts = self._class.students[decision.student].attempts
         if number not in (str(place) for place in range(1, len(attempts) + 1)):
             raise UsageError(
                 f"{decision.student} has no attempt {number!r}, of {len(attempts)}. "
@@ -221,7 +223,7 @@ class DecisionEditor:
 
     def _clashes(self, gone: str, kept: str) -> list[str]:
         """The decisions on one thing that differ, of which a merge could keep only one."""
-        merged, decisions = self._standings.merged, self._standings.decisions
+        merged, decisions = self._class.merged, self._class.decisions
         if merged.get(gone) == kept:
             return []
         own = in_force(self._book, self._exercise) if gone in merged else decisions
@@ -237,7 +239,7 @@ class DecisionEditor:
         """Notes the flags that are dismissed: the named one, or all that the student has now."""
         if decision.item == ALIKE:
             return replace(decision, flags=(ALIKE,))
-        mark = self._marks.of(self._standings.students[decision.student])
+        mark = self._marks.of(self._class.students[decision.student])
         flags = tuple(
             wording(flag, detail)
             for flag, detail in (raised(mark) if mark else ())
@@ -251,7 +253,7 @@ class DecisionEditor:
         return replace(decision, flags=flags)
 
     def _if_held(self, decision: Decision) -> Decision:
-        mark = self._marks.of(self._standings.students[decision.student])
+        mark = self._marks.of(self._class.students[decision.student])
         if mark is None or mark.held == NOT_GRADED_YET:
             raise UsageError(f"{decision.student} has no mark to accept. Run `grade regrade`.")
         if not (mark.held or self.history(decision)):

@@ -3,11 +3,11 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from grader.gradebook.attempts import ClassAttempts, StudentAttempts
 from grader.gradebook.book import Entered, Gradebook
 from grader.gradebook.clock import format_time
 from grader.gradebook.lookup import StudentLookup
 from grader.gradebook.rows import Decision, Summary
-from grader.gradebook.standings import Standing, Standings
 from grader.result import format_points
 
 
@@ -47,16 +47,16 @@ def history(book: Gradebook, exercise: str, given: str | None = None) -> list[Ev
     """Every decision or, for one student, their gradings and the decisions that touch them."""
     events, ids = [], set()
     if given:
-        standings = Standings(book, exercise)
-        reported = given in standings.students or given in standings.merged
+        class_attempts = ClassAttempts(book, exercise)
+        reported = given in class_attempts.students or given in class_attempts.merged
         if not reported and book.gradings(exercise, given):  # a student who was pruned
             ids, gradings = {given}, book.gradings(exercise, given)
         else:
-            standing = find_standing(book, exercise, standings, given)
-            given = standing.student
-            ids = {given, *(old for old, kept in standings.merged.items() if kept == given)}
+            theirs = find_attempts(book, exercise, class_attempts, given)
+            given = theirs.student
+            ids = {given, *(old for old, kept in class_attempts.merged.items() if kept == given)}
             gradings = [g for who in ids for g in book.gradings(exercise, who) if not g[1]]
-            for submitter in standing.enrolment.submitters:
+            for submitter in theirs.enrolment.submitters:
                 gradings += [g for g in book.gradings(exercise, submitter) if g[1]]
         events = [Event(time, "grade batch", given, _outcome(s)) for time, _, s in gradings]
     events += [
@@ -67,23 +67,27 @@ def history(book: Gradebook, exercise: str, given: str | None = None) -> list[Ev
     return sorted(events, key=lambda event: event.time)
 
 
-def find_standing(book: Gradebook, exercise: str, standings: Standings, given: str) -> Standing:
+def find_attempts(
+    book: Gradebook, exercise: str, class_attempts: ClassAttempts, given: str
+) -> StudentAttempts:
     identities = (enrolment.identity for enrolment in book.enrolments(exercise).values())
-    return standings.students[StudentLookup(exercise, identities, standings.merged).find(given)]
+    return class_attempts.students[
+        StudentLookup(exercise, identities, class_attempts.merged).find(given)
+    ]
 
 
-def describe_attempts(standings: Standings, standing: Standing) -> list[str]:
+def describe_attempts(class_attempts: ClassAttempts, theirs: StudentAttempts) -> list[str]:
     """A line for each, oldest first."""
     lines = []
-    for number, attempt in enumerate(standing.attempts, 1):
-        received, grading = attempt.received, standings.grading(standing, attempt)
+    for number, attempt in enumerate(theirs.attempts, 1):
+        received, grading = attempt.received, class_attempts.grading(theirs, attempt)
         facts = [
             f"received {format_time(received)}" if received else "",
             f"added {_when(attempt.added_at)}",
             f"from {attempt.download}" if attempt.download else "",
             "files not kept" if attempt.files is None else ", ".join(list(attempt.files)[:5]),
             _outcome(grading.summary) if grading else "not graded",
-            "COUNTS" if attempt is standings.counting(standing) else "",
+            "COUNTS" if attempt is class_attempts.counting(theirs) else "",
         ]
         lines.append(f"{number}  {'; '.join(filter(None, facts))}")
     return lines

@@ -17,11 +17,11 @@ from grader.gradebook.arithmetic import (
     task_weights,
 )
 from grader.gradebook.attempt_notes import AttemptNotes
+from grader.gradebook.attempts import ClassAttempts, StudentAttempts
 from grader.gradebook.book import Gradebook
 from grader.gradebook.clock import format_time, instant, read_time
 from grader.gradebook.layout import exercise_folder, student_files
 from grader.gradebook.rows import Attempt, Decision, Receipt
-from grader.gradebook.standings import Standing, Standings
 from grader.result import Status, format_points
 
 
@@ -29,11 +29,11 @@ class ClassMarks:
     """Works out any student's mark for one exercise, without going back to the database."""
 
     def __init__(self, book: Gradebook, exercise: str) -> None:
-        self.standings = Standings(book, exercise)
+        self.class_attempts = ClassAttempts(book, exercise)
         self._out, self._folder = book.folder, exercise_folder(exercise, book.exercises())
         self._concerns: dict[str, list[str]] = defaultdict(list)
         self._decisions: dict[str, list[tuple[int, Decision]]] = defaultdict(list)
-        decisions, tasks = self.standings.decisions.values(), self.standings.info.tasks
+        decisions, tasks = self.class_attempts.decisions.values(), self.class_attempts.info.tasks
         questions = {d.item: d.points for d in decisions if d.kind == "question"}
         total = round(sum(task_weights(tasks, decisions).values()) + sum(questions.values()), 9)
         worth = {"override": tasks | {"": total}, "written": questions}
@@ -48,10 +48,10 @@ class ClassMarks:
             if decision.kind != "received":
                 self._decisions[decision.student].append((order, decision))
         self._times: dict[str, dict[str, Decision]] = defaultdict(dict)  # by student and work
-        for _, _, decision in self.standings.not_withdrawn:
-            if decision.kind == "received" and decision.student in self.standings.students:
+        for _, _, decision in self.class_attempts.not_withdrawn:
+            if decision.kind == "received" and decision.student in self.class_attempts.students:
                 # One that was entered ahead of the work is for the first that came.
-                works = (a.work for a in self.standings.students[decision.student].attempts)
+                works = (a.work for a in self.class_attempts.students[decision.student].attempts)
                 work = decision.work or next(filter(None, works), "")
                 self._times[decision.student][work] = decision
 
@@ -64,64 +64,61 @@ class ClassMarks:
             self._concerns[decision.student].append(f"{what} is now above the maximum.")
         return decision.item in worth
 
-    def of(self, standing: Standing) -> Mark | None:
+    def of(self, theirs: StudentAttempts) -> Mark | None:
         """None until something of the student's has been graded."""
-        standings, student = self.standings, standing.student
-        counting = standings.counting(standing)
-        for attempt in (counting, *reversed(standing.attempts), None):
-            if grading := standings.grading(standing, attempt):
+        class_attempts, student = self.class_attempts, theirs.student
+        counting = class_attempts.counting(theirs)
+        for attempt in (counting, *reversed(theirs.attempts), None):
+            if grading := class_attempts.grading(theirs, attempt):
                 break
         else:
             return None
         mark = Mark(
-            enrolment=standing.enrolment,
+            enrolment=theirs.enrolment,
             grading=grading,
             attempt=attempt,
-            tasks=standings.info.tasks,
+            tasks=class_attempts.info.tasks,
             feedback=self._out / student_files(self._folder, student).feedback,
         )
         decisions = [d for _, d in sorted(self._decisions[""] + self._decisions[student])]
         due = due_time(decisions)
-        needed = (
-            one for one in standings.needed(standing) if one is counting or (one and one.files)
-        )
-        if not all(standings.is_current(standing, one) for one in needed):
+        if not self._is_graded(theirs, counting):
             mark.held = NOT_GRADED_YET
-        elif not mark.handed_in and any(map(self._is_unplaced, standing.enrolment.may_be)):
+        elif not mark.handed_in and any(map(self._is_unplaced, theirs.enrolment.may_be)):
             mark.held = MAY_HAVE_WORK
         elif mark.status is Status.MISSING and due and datetime.now(UTC) <= instant(due):
             mark.held = NOT_DUE_YET
         else:
-            mark.outdated = grading.summary.basis != standings.info.basis
+            mark.outdated = grading.summary.basis != class_attempts.info.basis
         receipts: list[Receipt] = []
         if attempt and attempt is counting:
-            notes = AttemptNotes(standings, standing, attempt)
+            notes = AttemptNotes(class_attempts, theirs, attempt)
             mark.notes, mark.concerns = notes.for_student, notes.for_staff
-            same = standings.same_work(standing, attempt)
-            receipts = [receipt for one in same for receipt in standings.receipts_of(one)]
+            same = class_attempts.same_work(theirs, attempt)
+            receipts = [receipt for one in same for receipt in class_attempts.receipts_of(one)]
             times = self._times[student]
             if entered := [times[one.work] for one in (attempt, *same) if one.work in times]:
                 decisions.append(entered[0])
             elif due and not any(receipt.received for receipt in receipts):
-                self._doubt_time(mark, standing.attempts[: standing.attempts.index(attempt)], due)
+                self._doubt_time(mark, theirs.attempts[: theirs.attempts.index(attempt)], due)
         apply_decisions(mark, decisions, receipts)
         if not (mark.overridden or any(d.kind == "received" for d in decisions)):
-            mark.known_until = _known_until(standing.attempts, due)
+            mark.known_until = _known_until(theirs.attempts, due)
         mark.concerns += self._concerns[""] + self._concerns[student]
         dismissals = (d for d in decisions if d.kind == "dismiss")
         mark.dismissed = [f for d in dismissals if d.work == grading.summary.work for f in d.flags]
         return mark
 
-    def _is_graded(self, standing: Standing, counting: Attempt | None) -> bool:
+    def _is_graded(self, theirs: StudentAttempts, counting: Attempt | None) -> bool:
         """Whether the attempt that counts is, and each other one that bears on the mark."""
-        standings = self.standings
-        for attempt in standings.needed(standing):
+        class_attempts = self.class_attempts
+        for attempt in class_attempts.needed(theirs):
             if attempt is not counting and attempt and attempt.files:
-                grading = standings.grading(standing, attempt)
+                grading = class_attempts.grading(theirs, attempt)
                 failed = grading and grading.summary.status is Status.GRADER_FAULT
-                if failed or not standings.is_current(standing, attempt):
+                if failed or not class_attempts.is_current(theirs, attempt):
                     return False
-        return standings.is_current(standing, counting)
+        return class_attempts.is_current(theirs, counting)
 
     def _doubt_time(self, mark: Mark, earlier: list[Attempt], due: datetime) -> None:
         """Work without a time counts as on time, unless staff dated an attempt before it."""
@@ -136,13 +133,13 @@ class ClassMarks:
                 mark.held = mark.held or TIME_UNKNOWN
 
     def _is_unplaced(self, student: str) -> bool:
-        standing = self.standings.students.get(student)
-        excused = ("excuse", student, "") in self.standings.decisions
-        return standing is not None and not (standing.enrolment.on_roster or excused)
+        theirs = self.class_attempts.students.get(student)
+        excused = ("excuse", student, "") in self.class_attempts.decisions
+        return theirs is not None and not (theirs.enrolment.on_roster or excused)
 
     def everyone(self) -> list[Mark]:
         """Those who have an outcome so far, in order of id."""
-        return [mark for mark in map(self.of, self.standings.students.values()) if mark]
+        return [mark for mark in map(self.of, self.class_attempts.students.values()) if mark]
 
 
 def _known_until(attempts: list[Attempt], due: datetime | None) -> datetime | None:

@@ -13,8 +13,8 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.layout import UPLOADS
 from grader.gradebook.lookup import StudentLookup
 from grader.gradebook.people import course_members
+from grader.gradebook.replay import merges
 from grader.gradebook.rows import Enrolment, Submitter
-from grader.gradebook.standings import merges
 from grader.platforms.identity import Identity, Platform, safe_id
 
 

@@ -13,8 +13,8 @@ from grader.gradebook.arithmetic import Mark
 from grader.gradebook.book import Gradebook
 from grader.gradebook.flags import ZEROS_WAIT, Flag, flags_of, libraries_to_install, zeros_wait
 from grader.gradebook.history import describe, history
+from grader.gradebook.replay import in_force
 from grader.gradebook.rows import ExerciseInfo
-from grader.gradebook.standings import in_force
 from grader.locations import TEMPLATES
 from grader.reports.alike import AlikeCode
 from grader.reports.insights import Insights, distribution

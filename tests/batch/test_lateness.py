@@ -4,6 +4,8 @@ import pytest
 from classroom import MEDIAN, call, timed
 from toy import RIGHT
 
+from grader.result import Status
+
 DUE = ("deadline", "2026-10-02 20:00 UTC", "--penalty", "1")
 
 
@@ -81,3 +83,19 @@ def test_nobody_gets_0_for_being_missing_while_they_still_have_time(term):
     term.decide("deadline", "2020-01-01 12:00 UTC")
     term.decide("extension", "b", "2999-01-01 12:00 UTC")
     assert term.export(table, expect=1)[1] == {"a": "9", "b": "", "c": "0"}
+
+
+def test_a_grader_fault_in_the_earlier_attempt_does_not_make_the_code_late(term, pool, monkeypatch):
+    submit = pool.submit
+
+    def fail_on_the_first(message):
+        done = submit(message)
+        if b"README" not in message:
+            done.result().record.result.status = Status.GRADER_FAULT
+            done.result().record.result.tasks = []
+        return done
+
+    monkeypatch.setattr(pool, "submit", fail_on_the_first)
+    term.download(timed("a", 1, RIGHT) | timed("a", 4, {"toy.py": RIGHT, "README.txt": "x"}))
+    term.decide(*DUE)
+    assert term.rows()["a"]["status"] == "held"

@@ -1,18 +1,18 @@
 """Which attempts are each student's, and which one of them counts."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from grader.gradebook.book import Entered, Gradebook
-from grader.gradebook.rows import Attempt, Decision, Enrolment, Grading, Receipt, Subject
+from grader.gradebook.book import Gradebook
+from grader.gradebook.replay import last_of_each, merges, not_withdrawn
+from grader.gradebook.rows import Attempt, Decision, Enrolment, Grading, Receipt
 
 
 @dataclass
-class Standing:
+class StudentAttempts:
     enrolment: Enrolment
     attempts: list[Attempt] = field(default_factory=list)  # oldest first
     chosen: Attempt | None = None  # by staff
@@ -22,7 +22,7 @@ class Standing:
         return self.enrolment.identity.student
 
 
-class Standings:
+class ClassAttempts:
     """The class of one exercise, with merged students as one."""
 
     def __init__(self, book: Gradebook, exercise: str) -> None:
@@ -34,85 +34,85 @@ class Standings:
         self.merged = merges((entered.decision for entered in history), enrolments)
         self.not_withdrawn = [
             entered._replace(decision=self.under_kept_id(entered.decision))
-            for entered in _not_withdrawn(history, self.merged, enrolments)
+            for entered in not_withdrawn(history, self.merged, enrolments)
         ]
-        self.decisions = _in_force(entered.decision for entered in self.not_withdrawn)
+        self.decisions = last_of_each(entered.decision for entered in self.not_withdrawn)
         for student, kept in self.merged.items():
             enrolments[kept] = _joined(enrolments[kept], enrolments.pop(student))
         _pool_teams(enrolments, self.merged)
-        self.students: dict[str, Standing] = {}
+        self.students: dict[str, StudentAttempts] = {}
         for student, enrolment in enrolments.items():
             own = _in_order([a for who in enrolment.submitters for a in attempts[who]])
             choice = self.decisions.get(("attempt", student, ""))
             chosen = next((a for a in own if choice and a.id == choice.attempt), None)
-            self.students[student] = Standing(enrolment, own, chosen)
+            self.students[student] = StudentAttempts(enrolment, own, chosen)
 
     def under_kept_id(self, decision: Decision) -> Decision:
         if decision.kind == "merge" or decision.student not in self.merged:
             return decision
         return replace(decision, student=self.merged[decision.student])
 
-    def grading(self, standing: Standing, attempt: Attempt | None) -> Grading | None:
-        return self.gradings.get(attempt.id if attempt else standing.student)
+    def grading(self, theirs: StudentAttempts, attempt: Attempt | None) -> Grading | None:
+        return self.gradings.get(attempt.id if attempt else theirs.student)
 
-    def is_current(self, standing: Standing, attempt: Attempt | None) -> bool:
+    def is_current(self, theirs: StudentAttempts, attempt: Attempt | None) -> bool:
         """Whether it was graded on today's basis, or cannot be, for lack of its files."""
-        grading = self.grading(standing, attempt)
+        grading = self.grading(theirs, attempt)
         unkept = attempt is not None and attempt.files is None
         return grading is not None and (unkept or grading.summary.basis == self.info.basis)
 
-    def needed(self, standing: Standing) -> list[Attempt | None]:
+    def needed(self, theirs: StudentAttempts) -> list[Attempt | None]:
         """The attempts that must be graded to know which counts, and from when."""
-        counting = self.counting(standing)
-        resent = self._resent(standing, counting) if counting else []
-        return [*self._considered(standing), *resent]
+        counting = self.counting(theirs)
+        resent = self._resent(theirs, counting) if counting else []
+        return [*self._considered(theirs), *resent]
 
-    def _considered(self, standing: Standing) -> Iterator[Attempt | None]:
+    def _considered(self, theirs: StudentAttempts) -> Iterator[Attempt | None]:
         """From the latest attempt back to one that may hold work, and any that may be as late."""
-        attempts = [attempt for attempt in standing.attempts if not attempt.replaced]
-        if standing.chosen or not attempts:
-            yield standing.chosen
+        attempts = [attempt for attempt in theirs.attempts if not attempt.replaced]
+        if theirs.chosen or not attempts:
+            yield theirs.chosen
             return
         while attempts:
             yield (attempt := attempts.pop())
-            if self.may_hold_work(standing, attempt):
+            if self.may_hold_work(theirs, attempt):
                 yield from (other for other in reversed(attempts) if are_tied(attempt, other))
                 return
 
-    def counting(self, standing: Standing) -> Attempt | None:
+    def counting(self, theirs: StudentAttempts) -> Attempt | None:
         """The choice of staff, else the latest attempt with work, else the latest.
 
         Of several that may be the latest, it is the best, or one whose score is still in doubt.
         """
 
         def rank(attempt: Attempt | None) -> tuple[bool, float]:
-            grading = self.grading(standing, attempt)
-            if grading and grading.summary.is_certain and self.is_current(standing, attempt):
+            grading = self.grading(theirs, attempt)
+            if grading and grading.summary.is_certain and self.is_current(theirs, attempt):
                 return False, grading.summary.score or 0
             return True, 0
 
-        attempts = list(self._considered(standing))
-        with_work = (attempt for attempt in attempts if self.may_hold_work(standing, attempt))
+        attempts = list(self._considered(theirs))
+        with_work = (attempt for attempt in attempts if self.may_hold_work(theirs, attempt))
         return max(with_work, key=rank, default=attempts[0])
 
-    def same_work(self, standing: Standing, attempt: Attempt) -> list[Attempt]:
+    def same_work(self, theirs: StudentAttempts, attempt: Attempt) -> list[Attempt]:
         """Those with its files, itself included, or with its code and its scores."""
 
         def scores(one: Attempt) -> dict[str, float] | None:
-            grading = self.grading(standing, one)
+            grading = self.grading(theirs, one)
             return grading.summary.tasks if grading else None
 
-        resent = [a for a in self._resent(standing, attempt) if scores(a) == scores(attempt)]
-        return [*filter(attempt.has_files_of, standing.attempts), *resent]
+        resent = [a for a in self._resent(theirs, attempt) if scores(a) == scores(attempt)]
+        return [*filter(attempt.has_files_of, theirs.attempts), *resent]
 
-    def _resent(self, standing: Standing, attempt: Attempt) -> list[Attempt]:
+    def _resent(self, theirs: StudentAttempts, attempt: Attempt) -> list[Attempt]:
         """The earlier attempts with its code, but other files beside it."""
-        earlier = standing.attempts[: standing.attempts.index(attempt)]
+        earlier = theirs.attempts[: theirs.attempts.index(attempt)]
         return [a for a in earlier if attempt.has_code_of(a) and not attempt.has_files_of(a)]
 
-    def may_hold_work(self, standing: Standing, attempt: Attempt | None) -> bool:
-        grading = self.grading(standing, attempt)
-        if grading is None or not self.is_current(standing, attempt):
+    def may_hold_work(self, theirs: StudentAttempts, attempt: Attempt | None) -> bool:
+        grading = self.grading(theirs, attempt)
+        if grading is None or not self.is_current(theirs, attempt):
             return True
         return grading.summary.attempted or not grading.summary.is_certain
 
@@ -123,7 +123,7 @@ class Standings:
 def are_tied(one: Attempt, other: Attempt) -> bool:
     """Whether two submitters' attempts came in one download that does not say which is later."""
     marks = ((one.received, other.received), (one.serial, other.serial))
-    ordered = any(ours and theirs and ours != theirs for ours, theirs in marks)
+    ordered = any(first and second and first != second for first, second in marks)
     return one.student != other.student and one.added_at == other.added_at and not ordered
 
 
@@ -143,57 +143,6 @@ def _pool_teams(enrolments: dict[str, Enrolment], merged: dict[str, str]) -> Non
     for student, enrolment in enrolments.items():
         members = (student, *(merged.get(mate, mate) for mate in enrolment.teammates))
         enrolment.submitters = list(dict.fromkeys(s for m in members for s in own.get(m, ())))
-
-
-def in_force(book: Gradebook, exercise: str) -> dict[Subject, Decision]:
-    """Oldest first, under the ids that they were entered for."""
-    return _in_force(entered.decision for entered in book.decisions(exercise))
-
-
-def _in_force(history: Iterable[Decision]) -> dict[Subject, Decision]:
-    found: dict[Subject, Decision] = {}
-    for decision in history:
-        found.pop(decision.subject, None)
-        if not decision.cleared:
-            found[decision.subject] = decision
-    return found
-
-
-def merges(history: Iterable[Decision], students: Collection[str]) -> dict[str, str]:
-    """The id that is kept, for each of the students that was merged away."""
-    merged: dict[str, str] = {}
-    for decision in _in_force(d for d in history if d.kind == "merge").values():
-        gone, kept = decision.student, merged.get(decision.into, decision.into)
-        if gone != kept and gone in students and kept in students:
-            merged = {old: kept if new == gone else new for old, new in merged.items()}
-            merged[gone] = kept
-    return merged
-
-
-def _not_withdrawn(
-    history: list[Entered], merged: dict[str, str], students: Collection[str]
-) -> list[Entered]:
-    """Clearing a decision reaches only the ids that were one student at that time."""
-    left: dict[int, Entered] = {}
-    places: dict[Subject, list[int]] = defaultdict(list)
-    merging: list[Decision] = []
-    then: dict[str, str] = {}
-    for place, entered in enumerate(history):
-        decision = entered.decision
-        ids = [decision.student]
-        if decision.kind != "merge":
-            ids += [old for old, kept in then.items() if kept == decision.student]
-        elif decision.student in merged:
-            merging.append(decision)
-            then = merges(merging, students)
-        if decision.cleared:
-            for student in ids:
-                for earlier in places.pop((decision.kind, student, decision.item), ()):
-                    del left[earlier]
-        else:
-            left[place] = entered
-            places[decision.subject].append(place)
-    return list(left.values())
 
 
 def _joined(kept: Enrolment, gone: Enrolment) -> Enrolment:
