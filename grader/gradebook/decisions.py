@@ -11,8 +11,10 @@ from grader.gradebook.arithmetic import NOT_GRADED_YET, task_weights
 from grader.gradebook.book import Entered, Gradebook
 from grader.gradebook.clock import read_time
 from grader.gradebook.flags import ALIKE, LASTING, Flag, raised, wording
+from grader.gradebook.history import describe
 from grader.gradebook.lookup import StudentLookup
 from grader.gradebook.marks import ClassMarks
+from grader.gradebook.replay import in_force
 from grader.gradebook.rows import Decision, Kind, Subject
 from grader.result import format_points
 
@@ -35,15 +37,18 @@ class DecisionEditor:
         """Reads the class again, as is needed after a merge or a choice of attempt."""
         book, exercise = self._book, self._exercise
         self._marks = ClassMarks(book, exercise)
-        self._standings = standings = self._marks.standings
-        self.tasks = standings.info.tasks
-        self._for_the_class = [d for d in standings.decisions.values() if not d.student]
+        self._class = class_attempts = self._marks.class_attempts
+        self.tasks = class_attempts.info.tasks
+        self._for_the_class = [d for d in class_attempts.decisions.values() if not d.student]
         self._history: dict[Subject, list[Entered]] = defaultdict(list)
         for time, by, decision in book.decisions(exercise):
-            decision = standings.under_kept_id(decision)
+            decision = class_attempts.under_kept_id(decision)
             self._history[decision.subject].append(Entered(time, by, decision))
+        self._current = {
+            entered.decision.subject: entered for entered in class_attempts.not_withdrawn
+        }
         identities = [enrolment.identity for enrolment in book.enrolments(exercise).values()]
-        self._students = StudentLookup(exercise, identities, standings.merged)
+        self._students = StudentLookup(exercise, identities, class_attempts.merged)
         self._unmerged = StudentLookup(exercise, identities, {})
 
     def check(
@@ -66,7 +71,7 @@ class DecisionEditor:
                 raise UsageError(f"There is no such {kind} to clear.")
             return replace(decision, cleared=True)
         if kind in _ABOUT_THE_WORK:
-            attempt = self._standings.counting(self._standings.students[student])
+            attempt = self._class.counting(self._class.students[student])
             decision = replace(decision, work=attempt.work if attempt else "")
         if kind in WITHOUT_VALUE and value.lower() not in ("", "yes"):
             raise UsageError(f"`{kind}` takes no value but {CLEAR}, so leave {value!r} out.")
@@ -108,27 +113,29 @@ class DecisionEditor:
 
     def current(self, decision: Decision) -> Entered | None:
         """The decision in force on the same thing."""
-        history = self.history(decision)
-        return history[-1] if history and not history[-1].decision.cleared else None
+        return self._current.get(decision.subject)
 
     def enter(self, decision: Decision) -> bool:
         """False if that is already so. Entering a mark again confirms it for changed work."""
         current = self.current(decision)
-        before = current and replace(current.decision, sheet=decision.sheet)
-        if before == (None if decision.cleared else decision) and not self._is_outranked(decision):
+        before = current and replace(current.decision, sheet=decision.sheet, saved=decision.saved)
+        if before == (None if decision.cleared else decision) and not self.outranked_by(decision):
             return False
         entered = self._book.add_decision(self._exercise, decision, self.made_by)
         self._history[decision.subject].append(entered)
+        self._current[decision.subject] = entered
+        if decision.cleared:
+            del self._current[decision.subject]
         if not decision.student:
             self._for_the_class = [d for d in self._for_the_class if d.subject != decision.subject]
             self._for_the_class += [] if decision.cleared else [decision]
         return True
 
-    def _is_outranked(self, decision: Decision) -> bool:
-        """Whether a later decision of another kind has taken its place for the task."""
+    def outranked_by(self, decision: Decision) -> Entered | None:
+        """A later decision of another kind that has taken its place for the task."""
         kind = {"override": "credit", "drop": "weight", "weight": "drop"}.get(decision.kind, "")
-        own, rival = self.history(decision), self._history.get((kind, "", decision.item))
-        return bool(own and rival and not decision.cleared and rival[-1].time >= own[-1].time)
+        own, rival = self.current(decision), self._current.get((kind, "", decision.item))
+        return rival if own and rival and not decision.cleared and rival.time >= own.time else None
 
     def questions(self) -> dict[str, float]:
         return {d.item: d.points for d in self._for_the_class if d.kind == "question"}
@@ -194,7 +201,7 @@ class DecisionEditor:
         )
 
     def _with_attempt(self, decision: Decision, number: str) -> Decision:
-        attempts = self._standings.students[decision.student].attempts
+        attempts = self._class.students[decision.student].attempts
         if number not in (str(place) for place in range(1, len(attempts) + 1)):
             raise UsageError(
                 f"{decision.student} has no attempt {number!r}, of {len(attempts)}. "
@@ -207,13 +214,32 @@ class DecisionEditor:
         kept = self._unmerged.find(given)
         if decision.student in (kept, self._students.find(kept)):
             raise UsageError(f"{given} and {decision.student} are one student already.")
+        if clashes := self._clashes(decision.student, self._students.find(kept)):
+            raise UsageError(
+                f"Nothing was merged, since decisions clash: {'; '.join(clashes)}. "
+                "Withdraw one of each pair with `clear`, and merge again."
+            )
         return replace(decision, into=kept)
+
+    def _clashes(self, gone: str, kept: str) -> list[str]:
+        """The decisions on one thing that differ, of which a merge could keep only one."""
+        merged, decisions = self._class.merged, self._class.decisions
+        if merged.get(gone) == kept:
+            return []
+        own = in_force(self._book, self._exercise) if gone in merged else decisions
+        return [
+            f"{gone} has “{describe(ours)}” and {kept} has “{describe(theirs)}”"
+            for (kind, student, item), ours in own.items()
+            if student == gone and kind not in ("merge", "dismiss", "accept", "received")
+            if (theirs := decisions.get((kind, kept, item)))
+            if (describe(ours), ours.attempt) != (describe(theirs), theirs.attempt)
+        ]
 
     def _with_flags(self, decision: Decision) -> Decision:
         """Notes the flags that are dismissed: the named one, or all that the student has now."""
         if decision.item == ALIKE:
             return replace(decision, flags=(ALIKE,))
-        mark = self._marks.of(self._standings.students[decision.student])
+        mark = self._marks.of(self._class.students[decision.student])
         flags = tuple(
             wording(flag, detail)
             for flag, detail in (raised(mark) if mark else ())
@@ -227,7 +253,7 @@ class DecisionEditor:
         return replace(decision, flags=flags)
 
     def _if_held(self, decision: Decision) -> Decision:
-        mark = self._marks.of(self._standings.students[decision.student])
+        mark = self._marks.of(self._class.students[decision.student])
         if mark is None or mark.held == NOT_GRADED_YET:
             raise UsageError(f"{decision.student} has no mark to accept. Run `grade regrade`.")
         if not (mark.held or self.history(decision)):
