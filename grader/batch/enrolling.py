@@ -108,12 +108,13 @@ def note_worksheet_times(
         for submitter in latest.keys() & set(enrolment.submitters):
             own = attempts[submitter]
             sent = next(attempt for attempt in own if attempt.id == latest[submitter])
-            dated = {attempt.work for attempt in own if attempt.received == entry.received}
+            sure = own if sent.received else [attempt for attempt in own if not attempt.redated]
+            dated = {attempt.work for attempt in sure if attempt.received == entry.received}
             if not dated:
                 # Files that come again at another time are another attempt.
                 key = digest(keys[sent.id], str(entry.received))[:16] if sent.received else ""
                 new = replace(sent, id=0, added_at=added_at, download=download) if key else sent
-                new.received = entry.received
+                new.received, new.redated = entry.received, bool(key)
                 new.id = book.put_attempt(exercise, key or keys[sent.id], new)
                 own += [new] if key else []
                 book.add_receipt(exercise, submitter, sent.work, Receipt(entry.received))

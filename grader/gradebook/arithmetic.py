@@ -14,6 +14,7 @@ from grader.result import Adjustment, Status, exact, format_points
 
 NOT_GRADED_YET = "The work that counts has not been graded with today's checks yet."
 UNOPENED = "The grading machine could not open an archive that was handed in."
+MAY_BE_OLD = "These files replaced a better attempt, but may have come from an old download."
 MAY_HAVE_WORK = "Some work that staff have yet to place may be this student's."
 NOT_DUE_YET = "Nothing has been handed in, and the deadline has not passed."
 TIME_UNKNOWN = "An earlier attempt was late, and staff have yet to enter when this one arrived."

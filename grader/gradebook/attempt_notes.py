@@ -23,6 +23,13 @@ class AttemptNotes:
             self._compare(theirs.attempts[:place])
             self._compare_senders()
 
+    def may_be_an_old_download(self) -> bool:
+        """With a fresh worksheet, that looks just like a student who went back to worse work."""
+        attempts, score = self._theirs.attempts, self._score(self._attempt)
+        if not self._attempt.redated or self._theirs.chosen or score is None:
+            return False
+        return any((self._score(a) or 0) > score for a in attempts[: attempts.index(self._attempt)])
+
     def _label(self, attempt: Attempt) -> str:
         number, time = self._theirs.attempts.index(attempt) + 1, attempt.received
         return f"attempt {number}" + (f" ({format_time(time)})" if time else "")

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.gradebook.arithmetic import (
+    MAY_BE_OLD,
     MAY_HAVE_WORK,
     NOT_DUE_YET,
     NOT_GRADED_YET,
@@ -94,6 +95,7 @@ class ClassMarks:
         if attempt and attempt is counting:
             notes = AttemptNotes(class_attempts, theirs, attempt)
             mark.notes, mark.concerns = notes.for_student, notes.for_staff
+            mark.held = mark.held or (MAY_BE_OLD if notes.may_be_an_old_download() else "")
             same = class_attempts.same_work(theirs, attempt)
             receipts = [receipt for one in same for receipt in class_attempts.receipts_of(one)]
             times = self._times[student]

@@ -49,6 +49,7 @@ class Attempt(Struct, kw_only=True, omit_defaults=True):
     ambiguities: list[str] = []
     lacks: list[str] = []  # files that it imports, and that neither it nor Python has
     received: datetime | None = None  # without a zone if the platform gives none
+    redated: bool = False  # known files, to which Moodle's worksheet gave another time
     serial: int = 0  # the platform's own count of uploads, where it gives no time
     download: str = ""
     folder: str = ""  # its name in the download

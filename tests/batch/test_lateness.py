@@ -32,6 +32,15 @@ def test_going_back_to_earlier_files_on_moodle_counts_from_their_first_time(term
     assert len(call("attempts", term.out, "1").splitlines()) == 3
 
 
+def test_an_old_download_with_a_fresh_worksheet_takes_no_mark_away(term):
+    for day, code in ((1, MEDIAN), (2, RIGHT), (3, MEDIAN)):
+        term.download(moodle(code), "--roster", term.table(worksheet(day)))
+    assert term.rows()["1"]["status"] == "held"
+    term.download(moodle(RIGHT + "# the real one"), "--roster", term.table(worksheet(3)))
+    term.decide(*DUE)
+    assert term.scores() == {"1": "8"}
+
+
 def test_a_worksheet_that_is_newer_than_the_gradebook_holds_the_mark(term):
     term.download(moodle(MEDIAN), "--roster", term.table(worksheet(1, None)))
     term.decide(*DUE)
