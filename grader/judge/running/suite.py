@@ -109,6 +109,14 @@ class _Plugin:
         return True
 
     @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Function) -> None:
+        """Looking fixtures up takes pytest about as long as a check runs, so it is given ours."""
+        for name, value in item.config.stash[fixtures.FIXTURES].items():
+            is_redefined = hasattr(item.module, name) or hasattr(item.cls, name)
+            if name in item.fixturenames and not (is_redefined or hasattr(item, "callspec")):
+                item.funcargs[name] = value
+
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> pytest.TestReport:
