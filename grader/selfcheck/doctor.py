@@ -99,7 +99,9 @@ def _targets() -> Iterator[tuple[Path, dict[str, object]]]:
                     "elsewhere": str(root / "elsewhere.txt"),
                     "port": listener.getsockname()[1],
                     "bystander": bystander.pid,
-                    "start": "os.fork() or os._exit(0)" if hasattr(os, "fork") else "os.system('')",
+                    "start": "os.fork() or os._exit(0)"
+                    if hasattr(os, "fork")
+                    else "os.popen('exit')",
                 },
             )
         finally:

@@ -35,6 +35,10 @@ CELLS = {
         "from m import *",
     ],
     "a variable in a command": ["n = 1\n!echo {n} > u\nfound = !cat u", "UNIT = int(found[0])"],
+    "os.system": [
+        "import os\nos.system('clear'); os.system('mkdir -p out && echo 1 > out/u')",
+        "UNIT = int(open('out/u').read())",
+    ],
     "%env": ["%env ONE=1", "found = !echo $ONE '$ONE'", "UNIT = int(found == ['1 $ONE'])"],
     "%store": ["UNIT = 1\n%store UNIT\ndel UNIT", "%store -r UNIT"],
     "a spreadsheet": [

@@ -123,3 +123,10 @@ def _run_one(words: list[str], given: str | None) -> str:
         with open(target, "w" if sign == ">" else "a") as file:
             file.write(text)
     return "" if sign else text
+
+
+def system(command: str) -> int:
+    """Stands in for `os.system`, which tells of a failure only by its result."""
+    unknown: list[str] = []
+    print(run(command, unknown.append), end="")
+    return 127 << 8 if unknown else 0

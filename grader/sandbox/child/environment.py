@@ -4,6 +4,7 @@ import builtins
 import contextlib
 import functools
 import io
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 
 import grader
-from grader.sandbox.child import chance, console, pools
+from grader.sandbox.child import chance, commands, console, pools
 from grader.sandbox.child.import_hook import ImportHook
 
 MOST_PRINTED = 2000  # characters kept per message
@@ -129,6 +130,7 @@ def take_over_streams() -> None:
     """Only a student's process does this, never the parent."""
     sys.stdin = console.keyboard
     sys.stdout, sys.stderr = printed, PrintedErrors()
+    vars(os)["system"] = commands.system
     real_print = builtins.print
 
     def thrifty_print(*args: Any, **kwargs: Any) -> None:
