@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -47,7 +48,8 @@ def watching(course, *arguments):
         finally:
             backstop.cancel()
             process.kill()
-    assert (rest, errors.strip()) == (b"", b"")
+    # Python writes a line again if Ctrl-C comes between the system call and its bookkeeping.
+    assert (rest, re.sub(rb"\AWatching .*", b"", errors).strip()) == (b"", b"")
     assert psutil.wait_procs(children, timeout=10)[1] == []
     assert list(scratch.iterdir()) == []
 
