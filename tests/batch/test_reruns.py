@@ -24,7 +24,8 @@ main()
 
 def test_an_unchanged_class_is_neither_graded_nor_drawn(room):
     def times():
-        return {name: (room.out / name).stat().st_mtime_ns for name in room.files()}
+        outputs = (name for name in room.files() if not name.endswith(".lock"))
+        return {name: (room.out / name).stat().st_mtime_ns for name in outputs}
 
     before = times()
     command = [sys.executable, "-c", NAME_HEAVY_IMPORTS, *room.arguments()]
