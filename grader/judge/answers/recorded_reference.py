@@ -1,6 +1,5 @@
 """The `reference` fixture of a handout, which replays what was recorded at release."""
 
-import contextlib
 import copy
 import functools
 from collections.abc import Callable, Iterator
@@ -10,10 +9,10 @@ from grader.checks.inside import Inside
 from grader.errors import NotRecorded
 from grader.judge.answers.calls import CallCache, portable, seven_digits
 from grader.judge.running.copies import Copies
-from grader.sandbox.protocol.endpoint import builtin_exception
+from grader.sandbox.protocol.endpoint import builtin_exception, nearest_builtin
 from grader.sandbox.protocol.messages import Raised
 from grader.sandbox.protocol.operations import OPERATIONS, special_methods
-from grader.sandbox.protocol.values import NotData, Packer, Unpacker
+from grader.sandbox.protocol.values import NotData, Packer, Unpacker, is_data
 
 _OBJECT = "object"  # the tag of a result that is not data, before its special methods
 _RAISED = "raised"
@@ -65,12 +64,12 @@ class RecordedReference:
     def _operate(self, operation: str, *args: Any) -> Any:
         def run(*args: Any) -> Any:
             # As across the pipe, the object must not share data with the check.
-            own = copy.deepcopy(args, {id(a): a for a in args if not _is_data(a)})
+            own = copy.deepcopy(args, {id(a): a for a in args if not is_data(a)})
             result = OPERATIONS[operation](self._live, *own)
             return list(result) if isinstance(result, Iterator) else result
 
         result = self._call(operation, self.__name__, run, args, {})
-        if operation == "__setattr__" and self._history and _is_data(args[1]):
+        if operation == "__setattr__" and self._history and is_data(args[1]):
             self._history.copies.watch(self, *args)
         return iter(result) if operation in ("__iter__", "__reversed__") else result
 
@@ -112,8 +111,7 @@ class RecordedReference:
             try:
                 value = perform()
             except Exception as error:  # such as the IndexError that ends a loop
-                builtin = next(k for k in type(error).__mro__ if k.__module__ == "builtins")
-                self._cache.keep(key, [_RAISED, builtin.__name__])
+                self._cache.keep(key, [_RAISED, nearest_builtin(error)])
                 raise
             self._record(key, name, value)
         elif not key:
@@ -140,13 +138,6 @@ class RecordedReference:
                 f"The reference's {name} gave two results for arguments that agree to seven "
                 "digits, so a handout cannot tell them apart. Move one call to a hidden check."
             )
-
-
-def _is_data(value: Any) -> bool:
-    with contextlib.suppress(NotData):
-        Packer().pack(value)
-        return True
-    return False
 
 
 def _live(value: Any) -> Any:

@@ -13,7 +13,7 @@ from grader.judge.running.objects import OperatorPlaces, class_with
 from grader.sandbox.control.halts import Halt
 from grader.sandbox.protocol.endpoint import Arguments, Endpoint, Handle, builtin_exception
 from grader.sandbox.protocol.messages import Ask, Raised, Reply
-from grader.sandbox.protocol.values import NotData, Packer
+from grader.sandbox.protocol.values import is_data
 
 
 class StudentError(Exception):
@@ -151,11 +151,8 @@ class JudgeEnd(Endpoint):
         if name.startswith("_") or isinstance(target, type) or not hasattr(target, name):
             raise AttributeError(f"{type(target).__name__!r} object has no attribute {name!r}")
         value = getattr(target, name)
-        if question.action != "call":
-            try:
-                Packer().pack(value)
-            except NotData:
-                raise AttributeError(f"{name!r} is not data that can be read") from None
+        if question.action != "call" and not is_data(value):
+            raise AttributeError(f"{name!r} is not data that can be read")
         return value
 
 

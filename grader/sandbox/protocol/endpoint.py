@@ -70,6 +70,10 @@ def _methods(kind: type) -> list[str]:
     return [*special_methods(kind), *(n for n in names if callable(getattr(kind, n, None)))][:200]
 
 
+def nearest_builtin(error: BaseException) -> str:
+    return next(base for base in type(error).__mro__ if base.__module__ == "builtins").__name__
+
+
 def builtin_exception(raised: Raised) -> type[Exception]:
     """The built-in class under which an exception from the other side can be caught."""
     kind = getattr(builtins, raised.builtin, None)
@@ -199,12 +203,10 @@ class Endpoint:
         return getattr(target, question.name or "")
 
     def describe(self, error: BaseException) -> Raised:
-        kind = type(error)
-        builtin = next(base for base in kind.__mro__ if base.__module__ == "builtins")
         try:
             text = str(error)[:2000].encode(errors="replace").decode()
         except BaseException:
             text = ""
         number = error.errno if isinstance(error, OSError) else None
         errno = number if type(number) is int and 0 < number < 1000 else None
-        return Raised(kind.__name__[:80], builtin.__name__[:80], text, errno, [])
+        return Raised(type(error).__name__[:80], nearest_builtin(error)[:80], text, errno, [])

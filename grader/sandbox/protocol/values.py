@@ -203,6 +203,15 @@ class Unpacker:
         return home.build(tag, parts)
 
 
+def is_data(value: Any) -> bool:
+    """Whether it can be sent without any handle."""
+    try:
+        Packer().pack(value)
+    except NotData:
+        return False
+    return True
+
+
 def _take_apart(value: Any) -> list[Any] | None:
     if isinstance(value, Decimal):
         return ["decimal", str(value)]
