@@ -52,6 +52,7 @@ def _lost_names(session: ConfinedSession, end: int) -> dict[str, set[str]]:
     lost: dict[str, set[str]] = {}
     earlier: set[str] = set()
     notebooks = {PurePosixPath(p).stem for p in session.workspace.files if p.endswith(".ipynb")}
+    in_functions = _imported_in_functions(session.program) if session.loading.mishaps else set()
     for index, mishap in sorted(session.loading.mishaps.items()):
         if index >= end:
             break
@@ -69,21 +70,27 @@ def _lost_names(session: ConfinedSession, end: int) -> dict[str, set[str]]:
             modules |= lost.get(name) or lost.get(_ANY, set())
         names = usage.binds | usage.stores | set(magic.line.split() if magic else ())
         names |= {name for name, _ in usage.calls} - session.loading.dependencies.imported
-        if usage.has_star or not _are_in_sight(mishap.failed_imports, statement, session.program):
+        # An import may have failed in a helper module, a magic, or a function that sets names.
+        unseen = {name.partition(".")[0] for name in mishap.failed_imports} - in_functions
+        if usage.has_star or unseen - _imported_in([statement]):
             names.add(_ANY)
         for name in names if modules else ():
             lost.setdefault(name, set()).update(modules)
     return lost
 
 
-def _are_in_sight(modules: list[str], statement: Statement, program: Program) -> bool:
-    """False if an import failed in a helper module, a magic, or a function that may set names."""
-    functions = [other.node for other in program.instructions if other.is_definition]
-    functions *= not any(re.search(r"\bglobals?\b", ast.unparse(node)) for node in functions)
-    parts = [part for node in (statement.node, *functions) for part in ast.walk(node)]
+def _imported_in_functions(program: Program) -> set[str]:
+    """Nothing, if one of them may set a global name."""
+    functions = [each for each in program.instructions if each.is_definition]
+    sets_names = any(f.usage.binds_later or "globals" in f.usage.names for f in functions)
+    return set() if sets_names else _imported_in(functions)
+
+
+def _imported_in(statements: Iterable[Statement]) -> set[str]:
+    parts = [part for statement in statements for part in statement.parts]
     named = [part.name for part in parts if isinstance(part, ast.alias)]
     named += [part.module or "" for part in parts if isinstance(part, ast.ImportFrom)]
-    return {m.partition(".")[0] for m in modules} <= {name.partition(".")[0] for name in named}
+    return {name.partition(".")[0] for name in named}
 
 
 def _unknown_name(error: str) -> str:

@@ -40,18 +40,19 @@ def may_miss_demos(session: ConfinedSession, record: Record) -> bool:
     checks = (record.staff.hidden.get(c.id, c) for task in written for c in task.checks)
     if not all(map(_is_own_doing, checks)):
         return True
+    if session.loading.halted or session.workspace.helpers():
+        return True
     own = dependencies.of_tasks()
-    code = (ast.unparse(program.instructions[index].node) for index in own)
-    mishaps = [
-        mishap
-        for index, mishap in session.loading.mishaps.items()
-        if index in own
-        or not (dependencies.is_self_contained and mishap.is_environmental)
-        or (usage := program.instructions[index].usage).has_star
-        or usage.names - dependencies.imported
-    ]
-    has_trouble = mishaps or session.loading.halted or program.lost.keys() & dependencies.names
-    return bool(has_trouble or session.workspace.helpers() or any(map(_LOOKS_AROUND.search, code)))
+    if program.lost.keys() & dependencies.names or session.loading.mishaps.keys() & own:
+        return True
+    for index, mishap in session.loading.mishaps.items():
+        usage = program.instructions[index].usage
+        if usage.has_star or usage.names - dependencies.imported:
+            return True
+        lacks_a_library = mishap.raised and mishap.raised.builtin == "NameError"
+        if not (dependencies.is_self_contained and (mishap.is_environmental or lacks_a_library)):
+            return True
+    return any(_LOOKS_AROUND.search(ast.unparse(program.instructions[n].node)) for n in own)
 
 
 def _is_own_doing(check: Check) -> bool:

@@ -11,16 +11,21 @@ from functools import cached_property
 
 from grader.submission.document import Statement
 from grader.submission.magics import magic_of
-from grader.submission.names import root_of
+from grader.submission.names import nodes_in, root_of
 from grader.submission.syntax import bound_name
 
 _SLOW = (ast.Call, ast.For, ast.While, ast.comprehension)
 # With these, a statement can change anything without naming it.
 _FAR_REACHING = {"sys", "os", "get_ipython", "globals", "vars", "locals", "exec", "setattr", "open"}
-_LOOKS_AT_PATHS = ("path", "listdir", "getcwd", "sep")  # these parts of `os` change nothing
+_ONLY_LOOKS = {f"os.{part}" for part in ("path", "listdir", "walk", "getcwd", "getenv", "sep")} | {
+    f"sys.{part}"
+    for part in ("version", "version_info", "platform", "executable", "maxsize", "float_info")
+}
+_CHANGES_FILES = {"os.makedirs", "os.mkdir", "os.remove", "os.rename"}
 _WITHOUT_NAMES = ("!", "timeit", "load_ext", "reload_ext", "autoreload")
-_SETTING = re.compile(r"(manual_)?seed|set|use|enable|register")  # how such a call's name starts
+_SETTING = re.compile(r"(manual_)?seed|set(?!diff|xor)|use|enable|register")  # how a name starts
 _REGISTERS = re.compile(r"register|patch|dispatch|overload")
+_FIXED = (ast.Constant, ast.UnaryOp, ast.BinOp, ast.Tuple)
 _CHANGEABLE = (ast.List, ast.Dict, ast.Set, ast.Call)
 
 
@@ -30,24 +35,20 @@ class Dependencies:
     def __init__(self, statements: Sequence[Statement], tasks: Collection[str]) -> None:
         self._statements, self._tasks = statements, tasks
         self._bound = [s.usage.binds | s.usage.binds_later for s in statements]
-        self._defined = {bound_name(s.node) for s in statements if s.is_definition}
-        self._is_complete = self._defined >= set(tasks)  # a variable's checks may read any other
         self.imported = {name for s in statements if s.is_import for name in s.usage.binds}
-        self.names, self.needed = set(tasks), set[int]()
-        self._shared = set(_FAR_REACHING)  # merely to name one of these may be to change it
+        defined = {bound_name(s.node) for s in statements if s.is_definition}
+        self._is_complete = defined >= set(tasks)  # a variable's checks may read any other
+        variables = _variables(statements) - self.imported
+        # Whether the tasks are built of functions, imports and constants alone.
+        alone = self._is_complete and variables.isdisjoint(read_by(statements, *tasks))
+        self.is_self_contained = alone
+        self._named = [s.usage.names - _harmless_in(s, alone) for s in statements]
         self._parts = [_parts_set_by(s) if s.is_definition else set() for s in statements]
-        self._named = [s.usage.names - _only_for_paths(s) for s in statements]
+        self._settings = [_libraries_set_by(s, alone) & self.imported for s in statements]
         own = set().union(*self._bound) - self.imported
         self._registered = {n for n, s in enumerate(statements) if _is_registered(s, own)}
-        self._settings = [_libraries_set_by(s) & self.imported for s in statements]
-        stateful = {bound_name(s.node) for s in statements if s.is_definition and _has_state(s)}
-        pairs = zip(statements, self._bound, strict=True)
-        changeable = {name for s, bound in pairs if not _sets_a_constant(s.node) for name in bound}
-        variables = changeable - (self._defined - stateful) - self.imported
-        # Whether the tasks are built of functions, imports and constants alone.
-        self.is_self_contained = self._is_complete and not variables & read_by(statements, *tasks)
-        for named, statement in zip(self._named, statements, strict=True):
-            named -= _only_for_files(statement) if self.is_self_contained else set()
+        self.names, self.needed = set(tasks), set[int]()
+        self._shared = set(_FAR_REACHING)  # merely to name one of these may be to change it
         size = 0
         while size != (size := len(self.names) + len(self._shared) + len(self.needed)):
             self._shared |= self.names & variables
@@ -97,7 +98,7 @@ class Dependencies:
         found = set()
         for index, statement in enumerate(self._statements):
             if not (self.matters(index) or statement.is_definition):
-                kinds = {type(part) for part in ast.walk(statement.node)}
+                kinds = set(map(type, statement.parts))
                 found |= {index} if kinds & set(_SLOW) and ast.alias not in kinds else set()
         return found
 
@@ -111,38 +112,60 @@ def _is_registered(statement: Statement, own: set[str]) -> bool:
     return isinstance(node, ast.ImportFrom) and node.module == "__future__"
 
 
+def _variables(statements: Sequence[Statement]) -> set[str]:
+    """The names of all that can change: not of constants, nor of definitions without state."""
+    changeable = (s.usage for s in statements if not _sets_a_constant(s.node))
+    names = {name for usage in changeable for name in usage.binds | usage.binds_later}
+    definitions = [s for s in statements if s.is_definition]
+    stateful = {bound_name(s.node) for s in definitions if _has_state(s)}
+    return names - ({bound_name(s.node) for s in definitions} - stateful)
+
+
 def _sets_a_constant(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
+    if not isinstance(node, ast.Assign):
+        return False
+    if isinstance(node.value, ast.Call):
+        callee = node.value.func
+        return getattr(callee, "attr", getattr(callee, "id", "")) == "namedtuple"
+    return all(isinstance(part, _FIXED) for part in nodes_in(node.value))
 
 
-def _only_for_files(statement: Statement) -> set[str]:
-    """`open` and a shell command can change only files, and `%timeit` binds no name."""
-    if "get_ipython" not in statement.usage.names:
-        return {"open"}
-    found = (magic_of(part) for part in ast.walk(statement.node) if isinstance(part, ast.Expr))
-    harmless = sum(bool(magic and magic.name in _WITHOUT_NAMES) for magic in found)
-    uses = sum(n.id == "get_ipython" for n in (*statement.usage.reads, *statement.usage.later))
-    return {"open", "get_ipython"} if harmless == uses else {"open"}
+def _harmless_in(statement: Statement, is_self_contained: bool) -> set[str]:
+    """The far-reaching names with which it only looks around, or changes files unread by tasks."""
+    usage, found = statement.usage, {"open"} if is_self_contained else set()
+    if usage.names.isdisjoint(_FAR_REACHING):
+        return found
+    allowed = _ONLY_LOOKS | _CHANGES_FILES if is_self_contained else _ONLY_LOOKS
+    harmless: set[ast.AST] = set()
+    for part in statement.parts:
+        match part:
+            case ast.Attribute(ast.Name(module) as name, attribute, ast.Load()):
+                harmless |= {name} if f"{module}.{attribute}" in allowed else set()
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Attribute(name)]):  # `sys.modules`
+                harmless.add(name)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Call(name)))) if magic := magic_of(part):
+                harmless |= {name} if is_self_contained and magic.name in _WITHOUT_NAMES else set()
+            case ast.keyword("globals", ast.Call(name)) if is_self_contained:  # as `timeit` takes
+                harmless.add(name)
+    others = {name.id for name in (*usage.reads, *usage.later) if name not in harmless}
+    return found | _FAR_REACHING - others
 
 
-def _only_for_paths(statement: Statement) -> set[str]:
-    if "os" not in statement.usage.names:
-        return set()
-    uses = {name for name in (*statement.usage.reads, *statement.usage.later) if name.id == "os"}
-    parts = (part for part in ast.walk(statement.node) if isinstance(part, ast.Attribute))
-    return set() if uses - {p.value for p in parts if p.attr in _LOOKS_AT_PATHS} else {"os"}
-
-
-def _libraries_set_by(statement: Statement) -> set[str]:
-    callees = (part.func for part in ast.walk(statement.node) if isinstance(part, ast.Call))
+def _libraries_set_by(statement: Statement, is_self_contained: bool) -> set[str]:
+    """A demo's own seed is of no use to tasks that draw nothing until they are called."""
+    is_demo = is_self_contained and not isinstance(statement.node, ast.Expr)
+    callees = (part.func for part in statement.parts if isinstance(part, ast.Call))
     named = ((callee, getattr(callee, "attr", getattr(callee, "id", ""))) for callee in callees)
-    return {str(root_of(callee)) for callee, name in named if _SETTING.match(name)}
+    return {
+        str(root_of(callee))
+        for callee, name in named
+        if _SETTING.match(name) and not (is_demo and name.endswith("seed"))
+    }
 
 
 def _parts_set_by(statement: Statement) -> set[str]:
     """The global names in `name.part = ...` and `name[key] = ...`, within its functions too."""
-    parts = ast.walk(statement.node)
-    targets = (p for p in parts if isinstance(p, ast.Attribute | ast.Subscript))
+    targets = (p for p in statement.parts if isinstance(p, ast.Attribute | ast.Subscript))
     roots = {root_of(target) for target in targets if isinstance(target.ctx, ast.Store)}
     return statement.usage.names & roots
 
@@ -159,7 +182,7 @@ def _has_state(definition: Statement) -> bool:
 def only_called(statements: Sequence[Statement], names: Collection[str]) -> set[str]:
     """Those of these names that the definitions use, and only ever by calling them."""
     definitions = [statement for statement in statements if statement.is_definition]
-    parts = (part for statement in definitions for part in ast.walk(statement.node))
+    parts = (part for statement in definitions for part in statement.parts)
     callees = {part.func for part in parts if isinstance(part, ast.Call)}
     uses = [name for s in definitions for name in s.usage.later if name.id in names]
     return {name.id for name in uses} - {name.id for name in uses if name not in callees}

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from grader.result import Cell, Location, Note
 from grader.submission import magics, syntax, text_notebooks
-from grader.submission.names import Usage, usage_of
+from grader.submission.names import Usage, nodes_in, usage_of
 from grader.submission.notebook import Unreadable, read_cells
 
 MOST_CODE_CHARACTERS = 1_000_000
@@ -28,6 +28,10 @@ class Statement:
     @cached_property
     def usage(self) -> Usage:
         return usage_of(self.node)
+
+    @cached_property
+    def parts(self) -> list[ast.AST]:
+        return nodes_in(self.node)
 
     @property
     def is_definition(self) -> bool:
@@ -101,7 +105,7 @@ class Document:
         return self.mentions(r"get_ipython|[%!?]|^\s*(cd|run|timeit|env|mkdir|pylab) ") and any(
             getattr(part, "id", getattr(part, "attr", None)) == "get_ipython"
             for statement in self.statements
-            for part in ast.walk(statement.node)
+            for part in statement.parts
         )
 
 

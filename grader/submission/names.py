@@ -1,10 +1,20 @@
 """Which global names a statement reads, binds and changes."""
 
 import ast
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_SCOPES = {*_FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef}
+_PLAIN = {
+    ast.Call,
+    ast.keyword,
+    ast.BinOp,
+    ast.Compare,
+    ast.Tuple,
+    ast.List,
+}  # only their parts count
 _LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop)  # half of all nodes
 # Parts in the order in which they run, where that is not the order of the node's fields.
 _ORDER: dict[type, tuple[str, ...]] = {
@@ -39,10 +49,23 @@ def usage_of(statement: ast.AST) -> Usage:
     try:
         walker.visit(statement, [], False)
     except RecursionError:  # such as a sum of a thousand terms; every name then counts as global
-        parts = list(ast.walk(statement))
+        parts = nodes_in(statement)
         reads = [part for part in parts if isinstance(part, ast.Name)]
         return Usage(reads, binds=set(filter(None, map(_bound_by, parts))))
     return walker.usage
+
+
+def nodes_in(*tops: ast.AST, closed: Container[type] = ()) -> list[ast.AST]:
+    """A quicker `ast.walk`. It leaves out nodes without fields, and what `closed` kinds hold."""
+    found = list(tops)
+    for node in found:
+        for name in () if type(node) in closed else node._fields:
+            value = getattr(node, name, None)
+            if type(value) is list:
+                found += [part for part in value if isinstance(part, ast.AST) and part._fields]
+            elif isinstance(value, ast.AST) and value._fields:
+                found.append(value)
+    return found
 
 
 def root_of(node: ast.AST) -> str | None:
@@ -66,42 +89,51 @@ def _bound_by(node: ast.AST) -> str | None:
 
 
 def _locals_of(nodes: list[ast.AST]) -> set[str]:
-    inside = list(nodes)
-    for node in inside:
-        if not isinstance(node, (*_FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef, ast.Name)):
-            inside += (part for part in ast.iter_child_nodes(node) if not isinstance(part, _LEAVES))
-    declared = {name for node in inside if isinstance(node, ast.Global) for name in node.names}
-    return set(filter(None, map(_bound_by, inside))) - declared
+    inside = nodes_in(*nodes, closed=_SCOPES)
+    declared = {name for node in inside if type(node) is ast.Global for name in node.names}
+    return set(filter(None, (_bound_by(n) for n in inside if type(n) not in _PLAIN))) - declared
 
 
 class _Walker:
+    """`scopes` are the local names around a node, and `deferred` says that it is in a function."""
+
     def __init__(self) -> None:
         self.usage = Usage()
 
-    def visit(self, node: ast.AST, scopes: list[set[str]], deferred: bool) -> None:
+    def visit(self, node: object, scopes: list[set[str]], deferred: bool) -> None:
+        if type(node) is list:
+            for part in node:
+                self.visit(part, scopes, deferred)
+        elif type(node) is ast.Name:
+            if type(node.ctx) is ast.Load:
+                self._read(node, scopes, deferred)
+            elif not scopes:
+                self.usage.binds.add(node.id)
+        elif type(node) in _PLAIN:
+            for name in node._fields:  # type: ignore[attr-defined]
+                self.visit(getattr(node, name), scopes, deferred)
+        elif isinstance(node, ast.AST) and not isinstance(node, _LEAVES):
+            self._note(node, scopes, deferred)
+            self._descend(node, scopes, deferred)
+            if not scopes and (bound := _bound_by(node)):
+                self.usage.binds.add(bound)
+
+    def _read(self, name: ast.Name, scopes: list[set[str]], deferred: bool) -> None:
+        if _is_global(name.id, scopes) and name.id not in self.usage.binds:
+            (self.usage.later if deferred else self.usage.reads).append(name)
+
+    def _note(self, node: ast.AST, scopes: list[set[str]], deferred: bool) -> None:
         usage = self.usage
-        if isinstance(node, _LEAVES):
-            return
-
-        def visit_all(parts: object, inner: list[set[str]] = scopes, late: bool = deferred) -> None:
-            for part in parts if isinstance(parts, list) else [parts]:
-                if isinstance(part, ast.AST):
-                    self.visit(part, inner, late)
-
-        def is_global(name: str | None) -> bool:
-            return name is not None and not any(name in scope for scope in scopes)
-
         match node:
-            case ast.Name(ctx=ast.Load()) | ast.AugAssign(target=ast.Name()):
-                name = node if isinstance(node, ast.Name) else node.target
-                assert isinstance(name, ast.Name)
-                if is_global(name.id) and name.id not in usage.binds:
-                    (usage.later if deferred else usage.reads).append(name)
-            case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
-                if is_global(root := root_of(node)) and not deferred:
+            case ast.Attribute(ctx=ast.Load() | ast.Del()) | ast.Subscript(ctx=ast.Load()):
+                pass
+            case ast.Attribute() | ast.Subscript():
+                if not deferred and _is_global(root := root_of(node), scopes):
                     usage.stores.add(str(root))
+            case ast.AugAssign(target=ast.Name() as name):
+                self._read(name, scopes, deferred)
             case ast.Expr(ast.Call(ast.Attribute() as method) as call):
-                if is_global(root := root_of(method)) and not deferred:
+                if not deferred and _is_global(root := root_of(method), scopes):
                     usage.calls.append((str(root), call))
             case ast.Global(names) if scopes:
                 usage.binds_later.update(names)
@@ -109,26 +141,30 @@ class _Walker:
                 usage.has_star = True
             case ast.ExceptHandler(name=str(caught)) if not scopes:
                 usage.binds.add(caught)
+
+    def _descend(self, node: ast.AST, scopes: list[set[str]], deferred: bool) -> None:
         if isinstance(node, _FUNCTIONS):
-            visit_all([*getattr(node, "decorator_list", []), node.args])
+            self.visit([*getattr(node, "decorator_list", []), node.args], scopes, deferred)
             body: list[ast.AST] = [*node.body] if isinstance(node.body, list) else [node.body]
-            parameters = {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
+            parameters = {part.arg for part in nodes_in(node.args) if isinstance(part, ast.arg)}
             own = {_bound_by(node) or ""}
-            visit_all(body, [*scopes, parameters | own | _locals_of(body)], True)
+            self.visit(body, [*scopes, parameters | own | _locals_of(body)], True)
         elif isinstance(node, ast.ClassDef):
-            visit_all([*node.decorator_list, *node.bases, *node.keywords])
+            self.visit([*node.decorator_list, *node.bases, *node.keywords], scopes, deferred)
             members = _locals_of([*node.body])
             for member in node.body:  # a method does not see the names of its class
                 visible = {node.name} if isinstance(member, _FUNCTIONS) else members
-                visit_all(member, [*scopes, visible])
+                self.visit(member, [*scopes, visible], deferred)
         elif isinstance(node, _COMPREHENSIONS):
             first, *rest = node.generators
-            visit_all(first.iter)
+            self.visit(first.iter, scopes, deferred)
             results = [getattr(node, part, None) for part in ("elt", "key", "value")]
             targets = _locals_of([loop.target for loop in node.generators])
-            visit_all([*first.ifs, *rest, *results], [*scopes, targets])
+            self.visit([*first.ifs, *rest, *results], [*scopes, targets], deferred)
         else:
             for part in _ORDER.get(type(node), node._fields):
-                visit_all(getattr(node, part, None))
-        if (bound := _bound_by(node)) and not scopes:
-            usage.binds.add(bound)
+                self.visit(getattr(node, part, None), scopes, deferred)
+
+
+def _is_global(name: str | None, scopes: list[set[str]]) -> bool:
+    return name is not None and not (scopes and any(name in scope for scope in scopes))

@@ -65,6 +65,10 @@ class Instruction(Statement):
     def usage(self) -> Usage:
         return self.statement.usage  # worked out once for all runs
 
+    @cached_property
+    def parts(self) -> list[ast.AST]:
+        return self.statement.parts
+
     @property
     def defines(self) -> bool:
         """Whether it is an import or the binding of one name."""

@@ -32,6 +32,17 @@ HIDDEN_TIES = {
         "FIRST = random()",
         "def total(v): return sum(v) * (FIRST == 0.6229016948897019)",
     ],
+    "a seed in a function": [
+        "import random\ndef prepare(): random.seed(5)",
+        "prepare()",
+        "FIRST = random.random()",
+        "def total(v): return sum(v) * (FIRST == 0.6229016948897019)",
+    ],
+    "a folder that the task looks for": [
+        "import os",
+        "os.makedirs('made')",
+        "def total(v): return sum(v) * os.path.isdir('made')",
+    ],
     "an import's effect": [
         "import xml",
         "from xml.dom import minidom",
@@ -128,6 +139,12 @@ NO_TIES = {
     "a file": ["a = [1]", "open('f.txt', 'w').write(str(a))", "while a: pass"],
     "a broken demo": ["def plot(:\n    pass"],
     "a word": ["print('annotation')"],
+    "a demo's seed": ["def fit():\n    np.random.seed(1)\n    while True: pass", "fit()"],
+    "a seed in a loop": ["while True:\n    np.random.seed(1)"],
+    "the seed of an absent library": ["import absent as tf", "tf.random.set_seed(1)"],
+    "where it runs": ["import sys", "on = 'colab' in sys.modules", "while not on: sys.version"],
+    "timeit": ["import timeit", "a = [1]", "while a: timeit.timeit('a', globals=globals())"],
+    "a folder": ["import os", "a = ['out']", "os.makedirs(a[0])", "while a: pass"],
 }
 
 

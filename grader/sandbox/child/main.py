@@ -170,7 +170,8 @@ class Child:
         environment.figures.wanted = False
         namespace, functions = vars(self._module), self._functions
         lost = [name for name in functions if namespace.get(name) is not functions[name]]
-        lost += [n for n in namespace.keys() & vars(builtins) if not callable(namespace[n])]
+        shadowing = (name for name in namespace.keys() & vars(builtins) if name[:2] != "__")
+        lost += [name for name in shadowing if not callable(namespace[name])]
         for name in request.restored:
             namespace.pop(name, None)
             namespace.update({name: functions[name]} if name in functions else {})
