@@ -1,10 +1,14 @@
 """What holds for a call's arguments. What holds in every check is taken for a rule of the task."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import permutations
+from operator import eq, le, lt
 from typing import Any
 
 import numpy as np
+
+Fact = tuple[str, Any, Any]  # its name, and the one or two things that it is about
 
 
 def is_sequence(value: Any) -> bool:
@@ -23,56 +27,93 @@ def sizes_of(value: Any) -> tuple[int, ...]:
     return value.shape if isinstance(value, np.ndarray) else ()
 
 
-def facts_of(values: list[Any]) -> set[str]:
-    found = {f"{n} {fact}" for n, value in enumerate(values) for fact in _alone(value)}
-    amounts = {f"{n}.{a}": size for n, v in enumerate(values) for a, size in enumerate(sizes_of(v))}
-    found |= {
-        f"{name} >= {least}" for name, size in amounts.items() for least in (1, 2) if size >= least
-    }
-    for n, value in enumerate(values):
-        if is_whole(value):
-            amounts[str(n)] = int(value)
-        elif (array := _numbers(value)) is not None and array.dtype.kind in "iu" and array.ndim:
-            amounts[f"{n}.max"] = int(array.max(initial=0))
-    for one, a in amounts.items():
-        for other, b in amounts.items():
-            is_order = "max" in one or "." not in one or "." not in other or one[0] == other[0]
-            relations = {"==": a == b, "<=": a <= b and is_order, "<": a < b and is_order}
-            found |= {f"{one} {sign} {other}" for sign, holds in relations.items() if holds}
-    items = [*map(_items, values)]
-    for m, whole in enumerate(values):
-        if is_sequence(whole) and not isinstance(whole, str):
-            found |= {f"{n} in {m}" for n, part in enumerate(items) if n != m and part <= items[m]}
-    return found
+def facts_of(values: list[Any]) -> set[Fact]:
+    call, places = _Call(values), range(len(values))
+    facts: list[Fact] = [(test, n, None) for test in (*_OF_ITEMS, *_OF_NUMBERS) for n in places]
+    facts += [("in", n, m) for n, m in permutations(places, 2)]
+    for one in call.amounts:
+        facts += [("at least", one, least) for least in (1, 2) if isinstance(one[1], int)]
+        for other in call.amounts:
+            # Between the lengths of two arguments, only equality is likely to be a rule.
+            is_order = one[1] in ("max", "") or other[1] == "" or one[0] == other[0]
+            facts += [(sign, one, other) for sign in ("==", "<=", "<")[: 3 if is_order else 1]]
+    return set(filter(call.has, facts))
 
 
-def _alone(value: Any) -> Iterator[str]:
-    if is_sequence(value) and not isinstance(value, str):
-        is_table = isinstance(value, np.ndarray) and value.ndim > 1
-        items = {item.tobytes() if is_table else repr(item) for item in value}
-        facts = {"unique": len(items) == len(value), "varied": len(items) > 1}
-        with suppress(TypeError, ValueError):
-            facts["sorted"] = list(value) == sorted(value)
-        yield from (fact for fact, holds in facts.items() if holds)
-    array = _numbers(value)
-    if array is None:
-        return
-    low, high = (array.min(), array.max()) if array.size else (np.inf, -np.inf)
-    facts = {"not negative": low >= 0, "positive": low > 0, "at least 2": low >= 2}
-    facts |= {"not zero": array.all(), "at most 1": high <= 1, "below 1": high < 1}
-    facts["odd"] = not array.ndim and array.dtype.kind == "i" and array % 2 == 1
-    if array.ndim and array.size:
-        facts["sums to 1"] = abs(array.sum() - 1) <= 1e-12
-        facts["rows sum to 1"] = (abs(array.sum(-1) - 1) <= 1e-12).all()
-        distinct = set(array.ravel().tolist())
-        facts["counts from 0"] = distinct == set(range(len(distinct)))
-        facts["two values"] = len(distinct) == 2
-    if array.ndim == 2 and array.size:
-        facts["symmetric"] = np.array_equal(array, array.T)
-        facts["columns vary"] = (array != array[0]).any(0).all()
-        facts["full rank"] = np.linalg.matrix_rank(array.astype(float)) == min(array.shape)
-        facts["more rows than columns, and one"] = len(array) > array.shape[1] + 1
-    yield from (fact for fact, holds in facts.items() if holds)
+def all_hold(facts: Iterable[Fact], values: list[Any]) -> bool:
+    return all(map(_Call(values).has, facts))
+
+
+class _Call:
+    def __init__(self, values: list[Any]) -> None:
+        self._values = values
+        self._numbers = [*map(_numbers, values)]
+        # By argument: the length of each axis, a whole number itself, and the largest of indices.
+        self.amounts: dict[tuple[int, int | str], int] = {}
+        for n, (value, array) in enumerate(zip(values, self._numbers, strict=True)):
+            self.amounts |= {(n, axis): size for axis, size in enumerate(sizes_of(value))}
+            if is_whole(value):
+                self.amounts[n, ""] = int(value)
+            elif array is not None and array.dtype.kind in "iu" and array.ndim:
+                self.amounts[n, "max"] = int(array.max(initial=0))
+
+    def has(self, fact: Fact) -> bool:
+        name, one, other = fact
+        if name in _OF_NUMBERS:
+            return self._numbers[one] is not None and bool(_OF_NUMBERS[name](self._numbers[one]))
+        if name in _OF_ITEMS:
+            return _has_items(self._values[one]) and _OF_ITEMS[name](self._values[one])
+        if name == "in":
+            part, whole = self._values[one], self._values[other]
+            return _has_items(whole) and _items(part) <= _items(whole)
+        if name == "at least":
+            return bool(self.amounts.get(one, 0) >= other)
+        both = one in self.amounts and other in self.amounts
+        return both and _RELATIONS[name](self.amounts[one], self.amounts[other])
+
+
+def _has_items(value: Any) -> bool:
+    return is_sequence(value) and not isinstance(value, str)
+
+
+def _distinct(value: Any) -> int:
+    is_table = isinstance(value, np.ndarray) and value.ndim > 1
+    return len({item.tobytes() if is_table else repr(item) for item in value})
+
+
+def _is_sorted(value: Any) -> bool:
+    with suppress(TypeError, ValueError):
+        return list(value) == sorted(value)
+    return False
+
+
+def _is_table(array: Any) -> bool:
+    return bool(array.ndim == 2 and array.size)
+
+
+_RELATIONS: dict[str, Callable[[int, int], bool]] = {"==": eq, "<=": le, "<": lt}
+_OF_ITEMS: dict[str, Callable[[Any], bool]] = {
+    "unique": lambda value: _distinct(value) == len(value),
+    "varied": lambda value: _distinct(value) > 1,
+    "sorted": _is_sorted,
+}
+_OF_NUMBERS: dict[str, Callable[[Any], Any]] = {
+    "not negative": lambda a: not a.size or a.min() >= 0,
+    "positive": lambda a: not a.size or a.min() > 0,
+    "at least 2": lambda a: not a.size or a.min() >= 2,
+    "not zero": lambda a: a.all(),
+    "at most 1": lambda a: not a.size or a.max() <= 1,
+    "below 1": lambda a: not a.size or a.max() < 1,
+    "odd": lambda a: not a.ndim and a.dtype.kind == "i" and a % 2 == 1,
+    "sums to 1": lambda a: a.ndim and a.size and abs(a.sum() - 1) <= 1e-12,
+    "rows sum to 1": lambda a: a.ndim and a.size and (abs(a.sum(-1) - 1) <= 1e-12).all(),
+    "counts from 0": lambda a: a.ndim and a.size and (s := set(a.flat)) == set(range(len(s))),
+    "two values": lambda a: a.ndim and len(set(a.ravel().tolist())) == 2,
+    "symmetric": lambda a: _is_table(a) and np.array_equal(a, a.T),
+    "columns vary": lambda a: _is_table(a) and (a != a[0]).any(0).all(),
+    "full rank": lambda a: _is_table(a) and np.linalg.matrix_rank(a.astype(float)) == min(a.shape),
+    "more rows than columns, and one": lambda a: _is_table(a) and len(a) > a.shape[1] + 1,
+}
 
 
 def _numbers(value: Any) -> Any:

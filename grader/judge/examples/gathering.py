@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -15,7 +16,7 @@ import numpy as np
 
 from grader.checks.compare import noting_comparisons
 from grader.checks.failure import UNSET
-from grader.judge.examples.facts import facts_of
+from grader.judge.examples.facts import all_hold, facts_of
 from grader.judge.examples.shrinking import Values, bulk_of, shrunk, varied
 from grader.judge.examples.worked import Worked, is_finite, uses_in
 from grader.judge.running.outcome import run_check
@@ -104,11 +105,8 @@ def _made_from(seen: list[_Found], solves: Callable[[_Found], bool]) -> list[_Fo
     sources = [found for found in pinned or seen if found.values]
     for turn in range(MOST_TRIES if sources else 0):
         source = chance.choice(sources)
-        rule, values = rules[source.form], source.values
-
-        def is_valid(values: Values, rule: set[str] = rule) -> bool:
-            return rule <= facts_of(values)
-
+        values = source.values
+        is_valid = partial(all_hold, rules[source.form])
         if turn % 3 and not any(isinstance(value, np.ndarray) for value in values):
             values = varied(values, [other.values for other in forms[source.form]], chance)
         values = shrunk(values, chance.choice((1, 2, 2, 3, 3, 4, 5)), is_valid, chance)

@@ -2,6 +2,7 @@
 
 import pickle
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from grader.sandbox.protocol.endpoint import Arguments, Handle
 from grader.sandbox.protocol.values import Unpacker
 
 
-class Worked(Struct):
+class Worked(Struct, dict=True):
     """An example as a handout records it."""
 
     check: str  # from which it was made
@@ -27,6 +28,7 @@ class Worked(Struct):
         uses = [Use(**vars(use) | {"expected": unpack(use.expected)}) for use in self.uses]
         return uses, unpack(self.arguments)
 
+    @cached_property
     def sample(self) -> Sample:
         uses, arguments = self.unpacked()
         values = [value for args, kwargs in arguments for value in (*args, *kwargs.values())]

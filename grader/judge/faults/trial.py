@@ -47,7 +47,7 @@ class TaskUnderTrial:
             name,
             others,
             [*session.program.cells, *(f"/{path}" for path in session.program.modules)],
-            pickle.dumps([example.sample() for example in self.examples]),
+            pickle.dumps([example.sample for example in self.examples]),
             session.rules.may_change_arguments,
             any(check.status is CheckStatus.TIMEOUT for check in task.checks),
         )

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, repeat
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ class Sample:
         if not self.is_numeric:
             return list(pickle.loads(self.arguments))
         return [
-            ([copy() for copy in args], {name: copy() for name, copy in kwargs.items()})
+            ([*map(call, args)], dict(zip(kwargs, map(call, kwargs.values()), strict=True)))
             for args, kwargs in self._copiers
         ]
 
@@ -57,6 +58,10 @@ class Sample:
 
 def _copier(value: Any) -> Callable[[], Any]:
     """To unpickle an array takes longer than most tries do."""
+    if type(value) in (int, float, bool, str):
+        return repeat(value).__next__
+    if type(value).__name__ == "Tensor" and not value.requires_grad and value.grad is None:
+        return value.clone  # type: ignore[no-any-return]
     is_flat = type(value) is np.ndarray and not value.dtype.hasobject
     return value.copy if is_flat else partial(pickle.loads, pickle.dumps(value))
 
@@ -70,6 +75,10 @@ def results_of(task: Any, sample: Sample, into: list[Any], arguments: Any = None
         value = value(*args, **kwargs) if use.is_call else value
         into.append(list(islice(value, 1000)) if isinstance(value, Iterator) else value)
     return arguments
+
+
+def _as_array(value: Any) -> Any:
+    return np.asarray(value.detach() if hasattr(value, "detach") else value)
 
 
 def distance(actual: Any, expected: Any, tolerance: float) -> float:
@@ -94,12 +103,10 @@ def distance(actual: Any, expected: Any, tolerance: float) -> float:
             return 1
         gap, size = abs(float(actual) - float(expected)), abs(float(expected))
     else:
-        actual, expected = (
-            np.asarray(v.detach() if hasattr(v, "detach") else v) for v in (actual, expected)
-        )
+        actual, expected = _as_array(actual), _as_array(expected)
         if actual.shape != expected.shape or not expected.size:
             return float(actual.shape != expected.shape and bool(actual.size or expected.size))
         if expected.dtype.kind not in "fc":
-            return float(np.mean(actual != expected))
+            return float(np.count_nonzero(actual != expected) / expected.size)
         gap, size = float(np.abs(actual - expected).max()), float(np.abs(expected).max())
     return 0 if gap <= tolerance * (1 + size) else min(1, gap / (1 + size)) if gap == gap else 1

@@ -5,7 +5,12 @@ import builtins
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import add, attrgetter, itemgetter, mul, neg, sub, truediv
 from typing import Any
+
+import numpy as np
+
+from grader.sandbox.child.faults.switches import Step, Through
 
 Option = tuple[float, str, Any]
 NUMPY = "__numpy__"  # a built-in name here, since the student need not have imported it
@@ -50,11 +55,19 @@ _WITH_AXIS = (
     "argsort",
 )
 _LIBRARIES = {"np", "numpy", "math", "pd", "torch", "nn", "F", *vars(builtins)}
-# `_` is the expression.
-_NUMERIC_STEPS = """-_|_ ** 2|np.sqrt(_)|abs(_)|_.T|2 * _|_ / 2|1 - _|1 / _|np.sum(_)|np.mean(_)
-    |np.log(_)|np.exp(_)|np.ravel(_)|_[:, None]|_ / np.sum(_)|np.sign(_)|np.array(_, float)
-    |_[::-1]|np.unique(_)"""
-_LIST_STEPS = "_[::-1]|list(_)|tuple(_)|len(_)|_[0]|_[1]|_[-1]|[_]|(_,)|range(len(_))|-_"
+# What may be missing around an expression.
+_LIKELY_STEPS: list[Step] = [neg, lambda x: x**2, abs]
+_NUMERIC_STEPS: list[Step] = [
+    *(np.sqrt, attrgetter("T"), lambda x: 2 * x, lambda x: x / 2, lambda x: 1 - x, lambda x: 1 / x),
+    *(np.sum, np.mean, np.log, np.exp, np.ravel, lambda x: x[:, None], lambda x: x / np.sum(x)),
+    *(np.sign, lambda x: np.array(x, float), lambda x: x[::-1], np.unique),
+]
+_LIST_STEPS: list[Step] = [
+    *(lambda x: x[::-1], list, tuple, len, itemgetter(0), itemgetter(1), itemgetter(-1)),
+    *(lambda x: [x], lambda x: (x,), lambda x: range(len(x))),
+]
+_OFFSETS: list[Step] = [lambda x: x + 1, lambda x: x - 1]
+_BY_LENGTH: list[Step] = [lambda x, other: x / len(other), lambda x, other: x * len(other)]
 
 
 @dataclass
@@ -72,23 +85,26 @@ def options_for(node: ast.expr, role: str, scope: Scope) -> Iterator[Option]:
     yield from _of_its_kind(node, scope)
     is_constant = isinstance(node, ast.Constant)
     if role in ("value", "operand") and not is_constant:
-        for text in (f"_ {op} {name}" for name in scope.unused for op in "*/+-"):
-            yield 1.9, "unused argument", filled(text, node)
+        for name in scope.unused:
+            yield from (
+                (1.9, "unused argument", Through(op, name)) for op in (mul, truediv, add, sub)
+            )
     if role == "test":
         yield 1.5, "condition", ast.UnaryOp(ast.Not(), node)
     elif role and not is_constant:
         if role != "operand" or not scope.is_numeric or isinstance(node, ast.Call):
-            yield from ((1.5, "offset", filled(text, node)) for text in ("_ + 1", "_ - 1"))
-        steps = _NUMERIC_STEPS if scope.is_numeric else _LIST_STEPS
-        steps += "|sorted(_)" * (not (scope.is_numeric or scope.compares_sizes))
-        for text in steps.split("|") if role != "index" else ():
-            cost = 1.7 if text in ("abs(_)", "-_", "_ ** 2") else 2
-            yield cost + (role == "operand") / 4, "step", filled(text.strip(), node)
+            yield from ((1.5, "offset", Through(step)) for step in _OFFSETS)
+        likely, others = (
+            (_LIKELY_STEPS, _NUMERIC_STEPS) if scope.is_numeric else ([neg], _LIST_STEPS)
+        )
+        others = others if scope.is_numeric or scope.compares_sizes else [*others, sorted]
+        for cost, steps in ((1.7, likely), (2, others)) if role != "index" else ():
+            yield from ((cost + (role == "operand") / 4, "step", Through(step)) for step in steps)
     if role == "value" and scope.is_numeric and not is_constant:
         for name in scope.parameters[:3]:
-            yield from ((2.2, "step", filled(f"_ {op} len({name})", node)) for op in "/*")
+            yield from ((2.2, "step", Through(step, name)) for step in _BY_LENGTH)
         for name in scope.variables[:10]:
-            yield from ((2.6, "step", filled(f"_ {op} {name}", node)) for op in "/*+-")
+            yield from ((2.6, "step", Through(op, name)) for op in (truediv, mul, add, sub))
     if role in ("value", "index") and not isinstance(node, ast.Name | ast.Slice):
         sizes = (f"len({name})" for name in scope.parameters[:3])
         for text in (

@@ -2,15 +2,26 @@
 
 import ast
 import builtins
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from operator import length_hint
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.sandbox.child.faults.functions import OwnFunction
 
 SWITCHES = "__switches__"  # a built-in list. Its first item counts steps, and the rest choose code.
+_LOAD, _BELOW = ast.Load(), list[ast.cmpop]([ast.Lt()])
+
+
+Step = Callable[..., Any]
+
+
+class Through(NamedTuple):
+    """Passes an expression's value through a function. All such edits of it share their code."""
+
+    step: Step
+    operand: str = ""  # a variable or an attribute, which is its second argument
 
 
 @dataclass(eq=False, slots=True)
@@ -18,7 +29,7 @@ class Replacement:
     """Replaces an expression or a statement, or else puts a statement `where` it says."""
 
     at: ast.AST
-    new: Any  # an expression, or a list of statements
+    new: Any  # an expression, a `Through`, or a list of statements
     where: str = ""  # "before" or "after"
 
 
@@ -29,7 +40,7 @@ class Edit:
     blamed: ast.AST
     changes: list[Replacement]
     function: OwnFunction | None = None
-    settings: tuple[tuple[int, int], ...] = ()  # its switches, and their positions
+    settings: tuple[tuple[int, Any], ...] = ()  # its switches, and their positions
 
     @property
     def place(self) -> tuple[str, int]:
@@ -40,21 +51,36 @@ class Edit:
 class Switchboard:
     def __init__(self, functions: Sequence[OwnFunction], edits: Iterable[Edit]) -> None:
         self._sites: dict[tuple[int, str], tuple[int, list[Any]]] = {}
+        self._calls: dict[tuple[int, str], tuple[int, int]] = {}  # its option, and its own switch
+        self._switches: list[Any] = [0]
         for edit in edits:
-            settings = []
-            for change in edit.changes:
-                key = id(change.at), change.where
-                number, options = self._sites.setdefault(key, (len(self._sites) + 1, []))
-                options.append(change.new)
-                settings.append((number, len(options)))
-            edit.settings = tuple(settings)
-        self._switches: list[Any] = [0] * (len(self._sites) + 1)
+            edit.settings = tuple(pair for change in edit.changes for pair in self._wire(change))
         self._on: Sequence[Edit] = ()
         self._steps, self._allowed = repeat(None), 0
         self.set((), 10**9)
         vars(builtins)[SWITCHES] = self._switches
         for function in functions:
             function.become(self._copy(function.node))
+
+    def _wire(self, change: Replacement) -> list[tuple[int, Any]]:
+        """Adds the code for this change, and gives the settings that choose it."""
+        if (key := (id(change.at), change.where)) not in self._sites:
+            self._sites[key] = self._new_switch(), []
+        (number, options), new = self._sites[key], change.new
+        if type(new) is not Through:
+            options.append(new)
+            return [(number, len(options))]
+        if (number, new.operand) not in self._calls:
+            own = self._new_switch()
+            arguments: list[Any] = [change.at, *map(_named, filter(None, [new.operand]))]
+            options.append(ast.Call(_switch(own, change.at), arguments, []))
+            self._calls[number, new.operand] = len(options), own
+        position, own = self._calls[number, new.operand]
+        return [(number, position), (own, new.step)]
+
+    def _new_switch(self) -> int:
+        self._switches.append(0)
+        return len(self._switches) - 1
 
     def set(self, edits: Sequence[Edit], steps: int) -> None:
         """After so many turns of loops and calls, the code raises `StopIteration`."""
@@ -108,31 +134,35 @@ class Switchboard:
 
 def _choice(kind: Any, number: int, options: list[Any], at: ast.AST) -> Any:
     """Halves the options at each test. The first, which is the student's own, takes only one."""
-    switch = _switch(number, at)
+    switch, here = _switch(number, at), _position(at)
 
     def among(low: int, high: int) -> Any:
         if high - low == 1:
             return _placed(options[low], at) if low else options[low]
         middle = (low + high) // 2 if low else 1
-        test = _placed(ast.Compare(switch, [ast.Lt()], [ast.Constant(middle)]), at)
-        node = kind(test, among(low, middle), among(middle, high))
-        vars(node).update(_position(at))
+        test = ast.Compare(switch, _BELOW, [ast.Constant(middle, **here)], **here)
+        node = kind(test, among(low, middle), among(middle, high), **here)
         return [node] if kind is ast.If and low else node
 
     return among(0, len(options))
 
 
 def _switch(number: int, at: ast.AST) -> Any:
-    return _placed(
-        ast.Subscript(ast.Name(SWITCHES, ast.Load()), ast.Constant(number), ast.Load()), at
-    )
+    here = _position(at)
+    switches, index = ast.Name(SWITCHES, _LOAD, **here), ast.Constant(number, **here)
+    return ast.Subscript(switches, index, _LOAD, **here)
+
+
+def _named(name: str) -> ast.expr:
+    owner, _, last = name.rpartition(".")
+    return ast.Attribute(_named(owner), last, _LOAD) if owner else ast.Name(name, _LOAD)
 
 
 def _step(at: ast.AST) -> ast.stmt:
     return _placed(ast.Expr(ast.Call(_switch(0, at), [], [])), at)  # type: ignore[no-any-return]
 
 
-def _position(at: Any) -> dict[str, int]:
+def _position(at: Any) -> dict[str, Any]:
     return {"lineno": at.lineno, "end_lineno": at.lineno, "col_offset": 0, "end_col_offset": 0}
 
 

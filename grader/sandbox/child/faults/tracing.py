@@ -1,5 +1,6 @@
 """Records the lines that the student's code runs, and what each does to its variables."""
 
+import re
 import reprlib
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -108,7 +109,10 @@ def shortly(value: Any) -> str:
         return f"array of shape {value.shape}, starting {shortly(value.ravel()[:3])}"
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
-    return _short.repr(_rounded(value))[:120]
+    text = _short.repr(_rounded(value))[:120]
+    if re.fullmatch(r"<.* at 0x\w+>", text):  # its address would differ from run to run
+        return f"<{type(value).__name__} object>"
+    return text
 
 
 def _rounded(value: Any) -> Any:
