@@ -21,7 +21,7 @@ PLOT = "import matplotlib.pyplot as plt\nplt.plot([1, 3, 2])\nplt.title('A figur
 def main() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:1])
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    from grader.authoring.mutants import mutants_of
+    from grader.authoring.verify.mutants import mutants_of
     from grader.course import Course
     from grader.judge.grader import Grader
     from grader.reports.page import render_page

@@ -20,7 +20,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.authoring.mutants import mutants_of
+from grader.authoring.verify.mutants import mutants_of
 from grader.course import Course
 from grader.files import write_tree
 from grader.judge.grader import Grader

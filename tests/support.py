@@ -7,11 +7,19 @@ import sys
 import textwrap
 from pathlib import Path
 
+from grader.authoring.verify.parts import PARTS, Extent
+from grader.authoring.verify.verification import Verdict
 from grader.course import Course
 from grader.submission.files import Submission
 
 ROOT = Path(__file__).resolve().parents[1]
 BUNDLED_COURSE = Course(ROOT)
+
+
+def verdict_on(grader, name, seeds, with_kernel=False):
+    """What `grade verify` finds, in this process."""
+    exercise, extent = grader.course.exercise(name), Extent(seeds, with_kernel)
+    return sum((part(grader, exercise, extent) for part in PARTS), Verdict())
 
 
 def reference_source(exercise):

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from grader.authoring.release import handout
-from grader.authoring.verdicts import require_verified
+from grader.authoring.verify.verdicts import require_verified
 from grader.cli.options import course_option
 from grader.course import Course
 from grader.reports.plain import printable

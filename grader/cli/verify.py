@@ -1,7 +1,8 @@
 import click
 
-from grader.authoring.verdicts import Extent, verdicts
-from grader.authoring.verify import SEEDS, Verdict
+from grader.authoring.verify.parts import Extent
+from grader.authoring.verify.verdicts import verdicts
+from grader.authoring.verify.verification import SEEDS, Verdict
 from grader.cli.options import course_option
 from grader.course import Course, Exercise
 from grader.errors import CourseError
@@ -36,11 +37,12 @@ def verify(
 
 
 def _show(exercise: Exercise, verdict: Verdict, strict: bool) -> bool:
-    sound = not (verdict.problems or (strict and verdict.warnings))
+    warnings = verdict.warnings + verdict.slow
+    sound = not (verdict.problems or (strict and warnings))
     _heading(exercise, sound)
     _lines("", [] if verdict.problems else verdict.proved)
     _lines("problem: ", verdict.problems)
-    _lines("warning: ", verdict.warnings)
+    _lines("warning: ", warnings)
     if tried := verdict.mutants:
         _lines("", [f"{tried - len(verdict.survivors)} of {tried} mutants lose points"])
         _lines("survivor: ", verdict.survivors)

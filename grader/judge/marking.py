@@ -110,9 +110,11 @@ class Marking:
         self._exercise = answers.exercise
         self._seeds = {True: seed, False: public_seed}
         self.marks = {name: TaskMarks(name) for name in self._exercise.tasks}
+        self._with_diagnosis = True
         self.drawn: tuple[Picture | None, dict[str, Picture]] = None, {}
 
-    def run(self, with_picture: bool = True) -> None:
+    def run(self, with_picture: bool = True, with_diagnosis: bool = True) -> None:
+        self._with_diagnosis = with_diagnosis
         for marks in self.marks.values():
             self._mark(marks, self._checks_of(marks, hidden=False))
             self._diagnose(marks, quote=True)
@@ -123,7 +125,7 @@ class Marking:
             if hidden := self._checks_of(marks, hidden=True):
                 self._mark_hidden(marks, hidden)
         for name, marks in self.marks.items():
-            if name in self._session.untouched:
+            if marks.failures and self._session.is_untouched(name):
                 marks.call_unwritten()
             marks.outcomes = {o.check.id: o for o in self._charged(marks, marks.outcomes.values())}
             if self._exercise.tasks[name].all_or_nothing and marks.failures:
@@ -275,7 +277,7 @@ class Marking:
                 return
 
     def _diagnose(self, marks: TaskMarks, quote: bool) -> None:
-        if marks.failures and marks.finding.id != BROKEN_HELPER:
+        if self._with_diagnosis and marks.failures and marks.finding.id != BROKEN_HELPER:
             self._session.serve(marks.served)
             probes, known = self._answers.probes(marks.name), self._answers.catalogue
             marks.finding = diagnose(

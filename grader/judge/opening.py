@@ -51,12 +51,10 @@ class Opener:
 
             session: ConfinedSession
             session = NotebookSession(launcher, workspace, must_confine, self._tests, places)
-            session.untouched = places.untouched
+            session.is_untouched = places.untouched.__contains__
         else:
             session = ConfinedSession(launcher, workspace, must_confine)
-            session.untouched = set(
-                filter(lambda t: self._is_untouched(t, program, starter), exercise.tasks)
-            )
+            session.is_untouched = lambda task: self._is_untouched(task, program, starter)
         answers = answers_in(exercise, document.cells).values()
         session.answer_cells = {cell.number for cells in answers for cell in cells}
         return closing(session)

@@ -66,10 +66,10 @@ def _values(record: Record, exercise: Exercise, outline: Outline) -> dict[str, A
 def _pictures(record: Record, outline: Outline) -> dict[str, Picture]:
     """By task. The exercise's own goes to the first failing task that can have spoilt it."""
     pictures, own = dict(record.pictures), record.picture
-    if own and own.differs:
-        failing = (view.task.name for view in outline.tasks if view.state == "failed")
-        if name := next((n for n in failing if own.tasks is None or n in own.tasks), None):
-            pictures.setdefault(name, own)
+    failing = (view.task.name for view in outline.tasks if view.state == "failed")
+    name = own and next((n for n in failing if own.tasks is None or n in own.tasks), None)
+    if own and name and name not in pictures and own.differs:
+        pictures[name] = own
     return pictures
 
 

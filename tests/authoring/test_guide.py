@@ -4,10 +4,9 @@ import re
 import shutil
 
 from sources import cell, grade_changed, losses, source_course
-from support import ROOT, grade_source, run_grade, tasks_of, write_files
+from support import ROOT, grade_source, run_grade, tasks_of, verdict_on, write_files
 
 from grader.authoring.new import scaffold
-from grader.authoring.verify import Verification
 from grader.course import Course
 from grader.judge.grader import Grader
 
@@ -28,7 +27,7 @@ def test_three_tasks_take_under_sixty_lines(tmp_path):
     with Grader(Course(write_files(tmp_path, files))) as grader:
         exercise = grader.course.exercise("scaling")
         assert len(exercise.tasks) == 3
-        assert Verification(grader, exercise, 2).run(with_kernel=False).problems == []
+        assert verdict_on(grader, exercise.name, 2).problems == []
 
 
 def test_the_other_kinds_of_check_tell_right_from_wrong(tmp_path):

@@ -1,8 +1,7 @@
 import pytest
-from support import ROOT, run_grade, write_files
+from support import ROOT, run_grade, verdict_on, write_files
 
 from grader.authoring.new import add_exercise, place_for, scaffold
-from grader.authoring.verify import Verification
 from grader.cli.root import COMMANDS
 from grader.course import Course
 from grader.errors import UsageError
@@ -17,7 +16,7 @@ def course(tmp_path):
 def test_the_scaffold_verifies(course):
     assert run_grade("new", "week_1", cwd=course.root).returncode == 0
     with Grader(course) as grader:
-        verdict = Verification(grader, course.exercise("week_1"), 2).run(with_kernel=False)
+        verdict = verdict_on(grader, "week_1", 2)
     assert verdict.problems == []
 
 

@@ -1,8 +1,8 @@
 from nbclient import NotebookClient
 from toy import toy_course
 
-from grader.authoring.kernel import _OwnKernel
 from grader.authoring.notebook import generate
+from grader.authoring.verify.kernel import _OwnKernel
 
 
 def test_run_all_reaches_the_check_before_any_task_is_written(tmp_path):

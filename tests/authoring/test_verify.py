@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 import pytest
-from support import grade_source, run_grade, write_files
+from support import grade_source, run_grade, verdict_on, write_files
 from toy import RIGHT, toy_course
 
 from grader.authoring.new import scaffold
-from grader.authoring.verdicts import Extent, verdicts
-from grader.authoring.verify import Verification
+from grader.authoring.verify.parts import Extent
+from grader.authoring.verify.verdicts import verdicts
 from grader.course import Course
 from grader.judge.grader import Grader
 
@@ -19,7 +19,7 @@ MISTAKES, HIDDEN = "solutions/toy/mistakes.py+", "solutions/toy/test_hidden.py+"
 def verify(folder, changes=None, with_kernel=False):
     course = toy_course(folder, changes)
     with Grader(course) as grader:
-        return Verification(grader, course.exercise("toy"), seeds=3).run(with_kernel)
+        return verdict_on(grader, "toy", 3, with_kernel)
 
 
 def test_a_sound_exercise_has_no_problem_but_its_thin_spots_are_named(tmp_path):

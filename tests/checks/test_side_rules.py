@@ -4,11 +4,10 @@ import subprocess
 import sys
 
 import pytest
-from support import grade_source, tasks_of
+from support import grade_source, tasks_of, verdict_on
 from toy import CHECK, HEADER, RIGHT, grade_toy, toy_course
 
 from grader import SideRule
-from grader.authoring.verify import Verification
 from grader.judge.grader import Grader
 
 PUBLIC, MISTAKES = "exercises/toy/test_public.py", "solutions/toy/mistakes.py+"
@@ -104,7 +103,7 @@ def test_a_rule_needs_words_and_a_share(arguments):
 def verified(folder, changes):
     course = toy_course(folder, changes)
     with Grader(course) as grader:
-        return Verification(grader, course.exercise("toy"), seeds=1).run(with_kernel=False)
+        return verdict_on(grader, "toy", seeds=1)
 
 
 @pytest.mark.parametrize("strict", [False, True])

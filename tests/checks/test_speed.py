@@ -4,10 +4,9 @@ import re
 import textwrap
 
 import pytest
-from support import grade_source, write_files
+from support import grade_source, verdict_on, write_files
 
 from grader.authoring.release.handout import release
-from grader.authoring.verify import Verification
 from grader.course import Course
 from grader.judge.grader import Grader
 from grader.selfcheck.live import mark_namespace
@@ -170,8 +169,7 @@ def test_a_check_that_cannot_be_fair_is_refused(tmp_path, arguments, complaint):
 
 
 def test_a_handout_leaves_the_points_to_the_staff(knn, tmp_path):
-    verification = Verification(knn, knn.course.exercise("knn"), seeds=1)
-    assert verification.run(with_kernel=False).problems == []
+    assert verdict_on(knn, "knn", seeds=1).problems == []
     release(knn.course, [], tmp_path)
     with Grader(Course(tmp_path)) as handout:
         result = grade_source(handout, "knn", LOOPS + SLOW["loops"]).result

@@ -17,12 +17,11 @@ from sources import (
     saved,
     solved_cells,
 )
-from support import notebook_of, run_grade, write_files
+from support import notebook_of, run_grade, verdict_on, write_files
 
 from grader.authoring.importing.data_files import data_files
 from grader.authoring.importing.source_file import read_source
 from grader.authoring.release.handout import release
-from grader.authoring.verify import Verification
 from grader.course import Course
 from grader.course.questions import model_answer_of, prompt_of
 from grader.errors import UsageError
@@ -141,8 +140,7 @@ def test_the_report_accounts_for_every_point(imported):
 @pytest.mark.parametrize("name", ["week", "lab_2"])
 def test_it_verifies(imported, name):
     grader, _ = imported
-    verification = Verification(grader, grader.course.exercise(name), seeds=8)
-    assert verification.run(with_kernel=False).problems == []
+    assert verdict_on(grader, name, seeds=8).problems == []
 
 
 @pytest.mark.parametrize(

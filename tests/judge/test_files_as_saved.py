@@ -14,7 +14,7 @@ from support import (
     tasks_of,
 )
 
-from grader.authoring.kernel import execute
+from grader.authoring.verify.kernel import execute
 
 RIGHT = reference_source("exercise3")
 STUB = "def entropy(labels):\n    raise NotImplementedError\n"

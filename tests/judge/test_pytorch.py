@@ -8,9 +8,9 @@ import textwrap
 
 import pytest
 from single import faults, single_course
-from support import ROOT, grade_source, run_grade, tasks_of, write_files
+from support import ROOT, grade_source, run_grade, tasks_of, verdict_on, write_files
 
-from grader.authoring.verify import Verification
+from grader.authoring.verify.verification import Verification
 from grader.checks.show import show
 from grader.course import Course
 from grader.judge.grader import Grader
@@ -147,7 +147,7 @@ def with_reference(grader, code):
 
 
 def test_the_example_passes_a_strict_verification(spirals):
-    verdict = Verification(spirals, spirals.course.exercise("spirals"), 1).run(with_kernel=False)
+    verdict = verdict_on(spirals, "spirals", 1)
     assert (verdict.problems, verdict.warnings) == ([], [])
 
 

@@ -12,7 +12,7 @@ import pytest
 from programs.dressing import generate
 from support import grade_files, write_files
 
-from grader.authoring.kernel import execute
+from grader.authoring.verify.kernel import execute
 
 SEEDS = int(os.environ.get("SEEDS", 60))
 IS_RIGHT = (

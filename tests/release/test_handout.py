@@ -16,9 +16,9 @@ from support import (
     write_files,
 )
 
-from grader.authoring.mutants import mutants_of
 from grader.authoring.release.handout import release
-from grader.authoring.verdicts import require_verified
+from grader.authoring.verify.mutants import mutants_of
+from grader.authoring.verify.verdicts import require_verified
 from grader.course import Course
 from grader.errors import CourseError, UsageError
 from grader.judge.grader import Grader

@@ -8,7 +8,7 @@ from browser import chromium, visit
 from sample_feedback import CENTRE, CRASHING, RIGHT, STUB, write_course
 from support import BUNDLED_COURSE, reference_source
 
-from grader.authoring.kernel import execute
+from grader.authoring.verify.kernel import execute
 from grader.selfcheck.live import mark_namespace
 
 CHECK = "check('means')"

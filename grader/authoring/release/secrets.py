@@ -121,14 +121,19 @@ class _Seed(Secret):
 def secrets_of(course: Course) -> list[Secret]:
     """Collects the seed and the secret code of every exercise, even those not being released."""
     folders = (course.root / "exercises", course.root / "solutions")
-    files = (p for folder in folders for n, p in files_in(folder).items() if is_code_file(n))
+    files = (
+        path
+        for folder in folders
+        for name, path in files_in(folder).items()
+        if is_code_file(name) or name.endswith(".toml")
+    )
     stamps = tuple((path, (stat := path.stat()).st_mtime_ns, stat.st_size) for path in files)
-    return list(_secrets_of(course, course.seed, stamps))
+    return list(_secrets_of(course.root, course.seed, stamps))
 
 
 @lru_cache(maxsize=1)
-def _secrets_of(course: Course, *state: object) -> list[Secret]:
-    found: list[Secret] = []
+def _secrets_of(root: Path, *state: object) -> list[Secret]:
+    course, found = Course(root), list[Secret]()
     if course.seed != OPEN_SEED and (seed := _tokens(course.seed.encode())).strip():
         advice = "" if len(seed) > SHORTEST_SEED else " (make solutions/seed.txt long and random)"
         found.append(_Seed(f"the secret seed{advice}", (seed,)))

@@ -1,5 +1,6 @@
 """Caches the results of calls, for reuse across a class or for replay in a handout."""
 
+import ctypes
 import hashlib
 import math
 from collections.abc import Callable
@@ -41,8 +42,7 @@ class CallCache:
 
 
 def seven_digits(value: float) -> float:
-    with np.errstate(over="ignore"):
-        return float(np.float32(round(value, 12)))
+    return ctypes.c_float(round(value, 12)).value
 
 
 def twelve_digits(value: float) -> float:
@@ -56,8 +56,13 @@ def portable(value: Any, rounding: Rounding, as_in_0_1: bool = False) -> Any:
     """
 
     def again(part: Any) -> Any:
-        return portable(part, rounding, as_in_0_1)
+        kind = type(part)
+        if kind is int or kind is str:
+            return part
+        return rounding(part) + 0.0 if kind is float else portable(part, rounding, as_in_0_1)
 
+    if type(value) is list:
+        return [*map(again, value)]
     if parts := tensors.take_apart(value):
         if parts[0] == "tensor" or not as_in_0_1:
             return again(parts[3:] if parts[0] == "sparse" else parts[1])

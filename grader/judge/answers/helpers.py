@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 from grader.judge.answers.calls import CallCache, portable, twelve_digits
@@ -34,8 +35,10 @@ class RecordedHelpers:
         return play if any(key.startswith(f"{name}/") for key in self._cache.entries) else None
 
     def recorder(self, name: str, helper: Callable[..., Any]) -> Callable[..., Any]:
+        signature = inspect.signature(helper)
+
         def record(*args: Any, **kwargs: Any) -> Any:
-            calls = [_identify(name, *call) for call in _equivalent_calls(helper, args, kwargs)]
+            calls = [_identify(name, *call) for call in _equivalent_calls(signature, args, kwargs)]
             result = helper(*args, **kwargs)
             result = list(result) if isinstance(result, Iterator) else result
             for key, generators in calls:
@@ -66,14 +69,14 @@ def _identify(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple
 
 
 def _equivalent_calls(
-    helper: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+    signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:
     """Yields the call with all its default arguments, then with trailing ones left off."""
-    signature = inspect.signature(helper)
     bound = signature.bind(*args, **kwargs)
     bound.apply_defaults()
     args, defaults = bound.args, [p.default for p in signature.parameters.values()]
     yield args, bound.kwargs
-    while 0 < len(args) <= len(defaults) and repr(args[-1]) == repr(defaults[len(args) - 1]):
+    required = len(list(takewhile(lambda default: default is signature.empty, defaults)))
+    while required < len(args) <= len(defaults) and repr(args[-1]) == repr(defaults[len(args) - 1]):
         args = args[:-1]
         yield args, bound.kwargs

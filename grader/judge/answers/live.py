@@ -223,16 +223,22 @@ class LiveAnswers(Answers):
         return str(course_error(self.exercise, outcome.error, check.item.path))
 
     def record(self, checks: list[CheckItem]) -> Recording:
-        recording = Recording({}, {t: self.catalogue(t).in_full() for t in self.exercise.tasks})
+        recording, tasks = self.record_marking(checks), self.exercise.tasks
+        recording.catalogues = {task: self.catalogue(task).in_full() for task in tasks}
+        recording.examples = {task: self.examples(task, checks) for task in tasks}
+        recording.charts = self._record_charts(checks)
+        return recording
+
+    def record_marking(self, checks: list[CheckItem]) -> Recording:
+        """Enough for a handout's marks, but not to explain a failure."""
+        recording = Recording()
         for check in checks:
             if isinstance(check, PytestCheck) and not check.hidden:
                 recorder = RecordedReference(CallCache(recording.calls), self.reference)
                 self._must_pass(check, recorder, PUBLIC_SEED)
                 for seed in FRESH_SEEDS[:1] * check.draws:
                     self._must_pass(check, recorder, seed)
-        recording.examples = {task: self.examples(task, checks) for task in self.exercise.tasks}
         recording.picture = self.right_picture() if self.picture else ""
-        recording.charts = self._record_charts(checks)
         recording.starter = sorted(self.starter)
         if self.cells:
             values = self.cells.recording.values.items()

@@ -72,10 +72,8 @@ class JudgeEnd(Endpoint):
         self._looped_over = 0
 
     def handle(self, number: int, label: str, methods: list[Any]) -> Handle:
-        specials = frozenset(
-            m for m in methods if type(m) is str and m.startswith(("__", "torch."))
-        )
-        return class_with(specials)(self, number, label, methods)
+        specials = [m for m in methods if type(m) is str and m.startswith(("__", "torch."))]
+        return class_with(frozenset(specials))(self, number, label, methods)
 
     def _ask(self, question: Ask) -> Reply:
         try:

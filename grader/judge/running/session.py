@@ -35,7 +35,7 @@ class Session(ABC):
         self.printed = ""
         self.failed_imports: list[str] = []
         self.helpers_called: set[str] = set()
-        self.untouched: set[str] = set()  # tasks that are as they were handed out
+        self.is_untouched: Callable[[str], bool] = lambda task: False  # as it was handed out
         self.shows_calls = True  # false while only verdicts are wanted, which are much quicker
         self.end = JudgeEnd(self._ask)
         self.data_folder: DataFolder | None = None  # where the checks themselves run

@@ -92,16 +92,22 @@ class PytestCheck(CheckItem):
     def place(self) -> str:
         return _place_of(self.item)
 
+    @cached_property
+    def _own_id(self) -> str:
+        """A side rule's check has another `id`, and must repeat the inputs that broke the rule."""
+        return fixtures.check_id(self.item)
+
     def run(self, seed: str, **given: Any) -> None:
-        # Not `self.id`: a side rule's check has its own, and must repeat the inputs that broke it.
-        digest = hashlib.sha256(f"{seed}/{fixtures.check_id(self.item)}".encode()).digest()
+        digest = hashlib.sha256(f"{seed}/{self._own_id}".encode()).digest()
         if self.draws:
             _random.seed(np.frombuffer(digest, "<u4"))
         if torch := sys.modules.get("torch"):
             torch.default_generator.manual_seed(int.from_bytes(digest[:7]))
         given["random"] = _random
         if names := self._plain_fixtures:  # pytest would add nothing but as much time again
-            self.item.function(**{name: given[name] for name in names})
+            result = self.item.function(**{name: given[name] for name in names})
+            if inspect.isawaitable(result):  # as in pytest, since the work has not been done
+                pytest.fail("A check cannot return an awaitable. Pass it to `asyncio.run`.")
             return
         config = self.item.config
         config.stash[fixtures.FIXTURES] = given

@@ -3,7 +3,7 @@
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 
@@ -19,12 +19,13 @@ class TorchApart:
         self._state: Any = None
         self._is_entered = False
 
+    def entered(self) -> AbstractContextManager[None]:
+        torch = sys.modules.get("torch")
+        is_needed = hasattr(torch, "default_generator") and not self._is_entered
+        return self._apart(torch) if is_needed else nullcontext()
+
     @contextmanager
-    def entered(self) -> Iterator[None]:
-        torch: Any = sys.modules.get("torch")
-        if self._is_entered or not hasattr(torch, "default_generator"):
-            yield
-            return
+    def _apart(self, torch: Any) -> Iterator[None]:
         chance = torch.default_generator
         threads, outside = torch.get_num_threads(), chance.get_state()
         chance.manual_seed(self._seed) if self._state is None else chance.set_state(self._state)

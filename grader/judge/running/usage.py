@@ -6,7 +6,6 @@ The source is the same for every student and for the reference, so they are all 
 
 import ast
 import builtins
-import functools
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -42,8 +41,9 @@ class ResultUse:
 
     def is_lazy(self, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None) -> bool:
         """A random generator of the check's advances only by the draws made during the call."""
-        kinds = map(type, (*args, *(kwargs or {}).values()))
-        return self.needs_an_iterator or (self.may_stop_early and np.random.Generator not in kinds)
+        if self.needs_an_iterator or not self.may_stop_early:
+            return self.needs_an_iterator
+        return np.random.Generator not in map(type, (*args, *(kwargs or {}).values()))
 
     def refuse_lost_change(self, value: Any) -> None:
         if self.lost_change and is_data(value):
@@ -53,13 +53,22 @@ class ResultUse:
             )
 
 
+# By the code's id, since to hash it takes longer than a call. It is kept, so that the id stays its.
+_known: dict[tuple[int, int, type], tuple[CodeType, ResultUse]] = {}
+
+
 def usage(kind: type) -> ResultUse:
     """Of the expression that the course's code is evaluating, if it is of this kind."""
+    if len(_known) > 10_000:
+        _known.clear()
     frame: FrameType | None = sys._getframe(1)
     while frame and frame.f_globals.get("__name__", "").startswith("grader."):
         frame = frame.f_back
     while frame:
-        found = _usage_at(frame.f_code, frame.f_code.co_filename, frame.f_lasti, kind)
+        code = frame.f_code
+        if (key := (id(code), frame.f_lasti, kind)) not in _known:
+            _known[key] = code, _usage_at(code, frame.f_lasti, kind)
+        found = _known[key][1]
         if not found.is_returned:
             return found
         frame, kind = frame.f_back, ast.Call
@@ -71,9 +80,8 @@ def position(code: CodeType, offset: int) -> tuple[int | None, ...]:
     return next(islice(code.co_positions(), offset // 2, None))
 
 
-@functools.lru_cache(maxsize=10_000)
-def _usage_at(code: CodeType, file: str, offset: int, kind: type) -> ResultUse:
-    path = Path(file)
+def _usage_at(code: CodeType, offset: int, kind: type) -> ResultUse:
+    path = Path(code.co_filename)
     if not (path.match("exercises/*/*.py") or path.match("solutions/*/*.py")) or not path.is_file():
         return ResultUse()
     line, end_line, column, end_column = position(code, offset)

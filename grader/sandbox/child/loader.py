@@ -9,7 +9,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import machinery
 from inspect import CO_COROUTINE
 from types import CodeType, ModuleType
@@ -32,6 +32,7 @@ class Loader:
         self.failed_imports: list[str] = []
         self.replaced: set[str] = set()  # libraries that a submitted file has taken the place of
         self._own_names: set[str] = set()
+        self._is_students = cache(self._is_students_file)  # libraries import in their inner loops
 
     def is_inside(self, path: str) -> bool:
         return (path + os.sep).startswith(self._scratch + os.sep)
@@ -113,7 +114,7 @@ class Loader:
 
         builtins.__import__, importlib.util.find_spec = __import__, find_spec
 
-    def _is_students(self, file: str) -> bool:
+    def _is_students_file(self, file: str) -> bool:
         """Cells and the graded file have no folder in their names."""
         return self.is_inside(file) or not (os.path.isabs(file) or file.startswith("<frozen"))
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import nullcontext
 
 from grader.course import Rules
 from grader.errors import SandboxError
@@ -74,16 +74,13 @@ class Connection:
         self._process.write(frame(message))
 
     def _await_reply(self) -> Reply:
-        with ExitStack() as bounds:
-            bounded = bool(self._nesting)
-            while not isinstance(message := self._receive(bounded), Reply):
-                if isinstance(message, Flood):
-                    self.watchdog.is_printing = True
-                    continue
-                if not bounded:  # once for all the calls that follow, of which there may be many
-                    bounds.enter_context(self._bounds.within(self.watchdog.most_left))
-                    bounded = True
-                self._answer(message)
+        message = self._receive(bounded=bool(self._nesting))
+        if isinstance(message, Ask):
+            # Once for all the calls that follow, of which there may be many.
+            with nullcontext() if self._nesting else self._bounds.within(self.watchdog.most_left):
+                while isinstance(message, Ask):
+                    self._answer(message)
+                    message = self._receive(bounded=True)
         self.threads = message.threads
         if message.threads > self._rules.threads:
             raise halts.too_many_threads(self._rules)
@@ -103,7 +100,12 @@ class Connection:
             self._nesting -= 1
         self.watchdog.charge(time.thread_time() - before if outermost else 0)
 
-    def _receive(self, bounded: bool) -> Ask | Reply | Flood:
+    def _receive(self, bounded: bool) -> Ask | Reply:
+        while isinstance(message := self._next_message(bounded), Flood):
+            self.watchdog.is_printing = True
+        return message
+
+    def _next_message(self, bounded: bool) -> Ask | Reply | Flood:
         while (body := self._next_body()) is None:
             data = self._process.read(self.watchdog.patience)
             if data == b"":

@@ -56,28 +56,30 @@ class Forked(Process):
         self._reap = reap
         self._unsent = memoryview(b"")
         self._poll = select.poll()
+        self._poll.register(pipe, select.POLLIN)
         pipe.setblocking(False)
 
     def write(self, data: bytes) -> None:
-        self._unsent = memoryview(bytes(self._unsent) + data)
-        self._flush()
+        was_waiting = bool(self._unsent)
+        self._unsent = memoryview(bytes(self._unsent) + data if was_waiting else data)
+        self._flush(was_waiting)
 
-    def _flush(self) -> None:
+    def _flush(self, was_waiting: bool) -> None:
         try:
             self._unsent = self._unsent[self._pipe.send(self._unsent) :]
         except BlockingIOError:
             pass
         except OSError:
             self._unsent = memoryview(b"")
-        self._poll.register(self._pipe, select.POLLIN | (select.POLLOUT if self._unsent else 0))
+        if was_waiting != bool(self._unsent):
+            self._poll.modify(self._pipe, select.POLLIN | (0 if was_waiting else select.POLLOUT))
 
     def read(self, seconds: float) -> bytes | None:
-        self._poll.register(self._pipe, select.POLLIN | (select.POLLOUT if self._unsent else 0))
         while self._poll.poll(seconds * 1000):
             try:
                 return self._pipe.recv(_CHUNK)
             except BlockingIOError:
-                self._flush()
+                self._flush(bool(self._unsent))
             except OSError:
                 return b""
         return None

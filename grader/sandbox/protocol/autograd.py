@@ -14,7 +14,7 @@ _copied_parameters: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDic
 
 def guarded(result: Any) -> Any:
     """`result` came from the other process, which kept the graph and the real parameters."""
-    for tensor in tensors.within(result):
+    for tensor in tensors.within(result) if "torch" in sys.modules else ():
         if not tensor.is_leaf:
             tensor.register_hook(_refuse_gradient)
         elif isinstance(tensor, sys.modules["torch"].nn.Parameter):

@@ -133,10 +133,10 @@ class Endpoint:
     def send_calls(self, target: Handle, calls: list[Arguments]) -> Reply:
         packer = Packer(self.refer)
         packed = [
-            ([packer.pack(arg) for arg in args], {k: packer.pack(v) for k, v in kwargs.items()})
+            ([*map(packer.pack, args)], kwargs and {k: packer.pack(v) for k, v in kwargs.items()})
             for args, kwargs in calls
         ]
-        states = [generators.state_of(generator) for generator in packer.generators]
+        states = [*map(generators.state_of, packer.generators)]
         question = Ask("call", target._number, target._method, packed, states)
         reply = self.exchange(question)
         for generator, state in zip(packer.generators, reply.advanced, strict=False):
@@ -152,7 +152,7 @@ class Endpoint:
         return value
 
     def results(self, reply: Reply, count: int) -> Iterator[Any]:
-        unpacker = Unpacker(self.resolve, [generators.rebuild(s) for s in reply.generators])
+        unpacker = Unpacker(self.resolve, [*map(generators.rebuild, reply.generators)])
         for tree in reply.values[:count]:
             yield autograd.guarded(unpacker.unpack(tree))
         if reply.raised:
@@ -164,10 +164,10 @@ class Endpoint:
         return builtin_exception(raised)(raised.text)
 
     def answer(self, question: Ask) -> Reply:
-        given = [generators.rebuild(state) for state in question.generators]
-        unpacker = Unpacker(self.resolve, given)
+        given = [*map(generators.rebuild, question.generators)]
+        unpack = Unpacker(self.resolve, given).unpack
         calls = [
-            ([*map(unpacker.unpack, args)], {k: unpacker.unpack(v) for k, v in kwargs.items()})
+            ([*map(unpack, args)], kwargs and {k: unpack(v) for k, v in kwargs.items()})
             for args, kwargs in question.calls
         ]
         if not 0 <= question.target < len(self.objects):
@@ -189,8 +189,8 @@ class Endpoint:
             raise
         except BaseException as error:
             reply.raised = self.describe(error)
-        reply.generators = [generators.state_of(generator) for generator in packer.generators]
-        reply.advanced = [generators.state_of(generator) for generator in given]
+        reply.generators = [*map(generators.state_of, packer.generators)]
+        reply.advanced = [*map(generators.state_of, given)]
         return reply
 
     def _make_calls(
@@ -198,9 +198,9 @@ class Endpoint:
     ) -> None:
         for args, kwargs in calls:
             given = [*args, *kwargs.values()]
-            before = [snapshot(value) for value in given]
+            before = [*map(snapshot, given)]
             reply.values.append(packer.pack(self.invoke(function, args, kwargs)))
-            after = [snapshot(value) for value in given]
+            after = [*map(snapshot, given)]
             if after != before and not reply.changed:
                 names = [*(f"argument {n}" for n in range(1, len(args) + 1)), *kwargs]
                 index = next(i for i in range(len(given)) if after[i : i + 1] != before[i : i + 1])

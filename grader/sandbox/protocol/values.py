@@ -8,6 +8,7 @@ import math
 import numbers
 import re
 import sys
+from codecs import utf_32_le_decode
 from collections import Counter, UserDict, UserList, deque
 from collections.abc import (
     Callable,
@@ -16,10 +17,12 @@ from collections.abc import (
     Iterator,
     KeysView,
     Mapping,
+    Sequence,
     Set,
     ValuesView,
 )
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -36,6 +39,8 @@ _ROWS_PER_ITEM = 50  # of a sparse matrix
 _DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|[US]\d{1,4}|[Mm]8\[\w{1,2}\])")
 _STANDARD = sys.stdlib_module_names - {"__main__"}
 _AS_THEY_ARE = frozenset({type(None), bool, float})
+_SCALARS = _AS_THEY_ARE | {int, str, bytes}
+_OPAQUE: set[type] = set()  # plain classes that have turned out not to be data
 
 
 class WireError(Exception):
@@ -75,7 +80,9 @@ class Packer:
             return value
         if kind is int:
             return value if -(2**63) <= value < 2**63 else self._big_integer(value)
-        if id(value) in self.staying and has_own_interface(kind):
+        if kind is np.ndarray:
+            return self._array(value, depth)
+        if kind in _OPAQUE or (id(value) in self.staying and has_own_interface(kind)):
             return self.refer(value)
         if issubclass(kind, np.ndarray):
             return self._array(np.asarray(value), depth)
@@ -84,12 +91,22 @@ class Packer:
             self._spend(len(encoded))
             return encoded.decode()
         if issubclass(kind, tuple):
-            return ["tuple", *[self.pack(item, depth + 1) for item in value]]
+            return ["tuple", *self._items(value, depth + 1)]
         if issubclass(kind, list):
-            return ["list", *[self.pack(item, depth + 1) for item in value]]
+            return ["list", *self._items(value, depth + 1)]
         if issubclass(kind, np.generic) and value.dtype.kind not in "mM":
             return self.pack(float(value) if kind is np.longdouble else value.item(), depth + 1)
         return self._pack_other(value, depth + 1)
+
+    def _items(self, items: Sequence[Any], depth: int) -> Sequence[Tree]:
+        if len(items) > 3 and depth <= MOST_DEPTH and type(items) in (list, tuple):
+            kinds = set(map(type, items))
+            if kinds <= _AS_THEY_ARE or (kinds == {int} and max(map(abs, items)) < 2**63):
+                self.items += len(items)
+                if self.items > MOST_ITEMS:
+                    raise TooLarge
+                return items
+        return [self.pack(item, depth) for item in items]
 
     def _pack_other(self, value: Any, depth: int) -> Tree:
         if hasattr(type(value), "__label__"):  # a handle, whatever it may look like
@@ -129,6 +146,9 @@ class Packer:
             return [tag, *[self._key(item, depth) for item in value]]
         if hasattr(type(value), "__array__") or type(value).__module__ == "array":
             return self._array(np.asarray(value), depth)
+        is_plain = type(value).__bases__ == (object,) and value.__class__ is type(value)
+        if is_plain and type(value) is not np.random.Generator and len(_OPAQUE) < 1000:
+            _OPAQUE.add(type(value))
         return self.refer(value)
 
     def _drained(self, items: Iterator[Any], depth: int) -> Tree:
@@ -145,9 +165,9 @@ class Packer:
             self._within_keys -= 1
 
     def _array(self, array: np.ndarray[Any, Any], depth: int) -> Tree:
-        if _DTYPE.fullmatch(array.dtype.str):
+        if name := _name_of(array.dtype):
             self._spend(array.nbytes)
-            return ["array", array.dtype.str, list(array.shape), array.tobytes()]
+            return ["array", name, list(array.shape), array.tobytes()]
         return ["objects", list(array.shape), *[self.pack(item, depth + 1) for item in array.flat]]
 
     def _big_integer(self, value: int) -> Tree:
@@ -184,7 +204,7 @@ class Unpacker:
         if self.items > MOST_ITEMS or depth > MOST_DEPTH:
             raise TooLarge
         if type(tree) is not list:
-            if tree is None or type(tree) in (int, float, str, bool, bytes):
+            if type(tree) in _SCALARS:
                 return tree
             raise TypeError
         tag = tree[0]
@@ -197,7 +217,11 @@ class Unpacker:
             for position, item in enumerate(tree[2:]):
                 array[position] = self._value(item, depth + 1)
             return array.reshape(_checked_shape(tree[1]))
-        parts = [self._value(part, depth + 1) for part in tree[1:]]
+        parts = tree[1:]
+        if depth < MOST_DEPTH and _SCALARS.issuperset(map(type, parts)):
+            self.items += len(parts)
+        else:
+            parts = [self._value(part, depth + 1) for part in parts]
         self.items += _extra_items(tag, parts)
         if self.items > MOST_ITEMS:
             raise TooLarge
@@ -270,17 +294,29 @@ def _checked_shape(shape: list[int]) -> list[int]:
     if len(shape) > 64:
         raise TooLarge
     # An empty array costs no bytes, yet a shape of (10**9, 0) would cost a list per row.
-    if min(shape, default=0) < 0 or (0 in shape and math.prod(filter(None, shape)) > MOST_ITEMS):
+    least = min(shape) if shape else 1
+    if least < 0 or (not least and math.prod(filter(None, shape)) > MOST_ITEMS):
         raise TooLarge
     return shape
 
 
-def _unpack_array(name: str, shape: list[int], content: bytes) -> np.ndarray[Any, Any]:
+@lru_cache(maxsize=256)
+def _name_of(dtype: np.dtype[Any]) -> str:
+    """Nothing, if such an array cannot be sent as its bytes."""
+    return dtype.str if _DTYPE.fullmatch(dtype.str) else ""
+
+
+@lru_cache(maxsize=256)
+def _dtype_called(name: str) -> np.dtype[Any]:
     if not _DTYPE.fullmatch(name):
         raise TypeError
-    dtype = np.dtype(name)
+    return np.dtype(name)
+
+
+def _unpack_array(name: str, shape: list[int], content: bytes) -> np.ndarray[Any, Any]:
+    dtype = _dtype_called(name)
     if dtype.kind == "U":
-        content.decode("utf-32-le")  # NumPy itself accepts code points that do not exist
+        utf_32_le_decode(content, None, True)  # NumPy itself accepts code points that do not exist
     array = np.frombuffer(content, dtype).reshape(_checked_shape(shape))
     return np.asarray(array.view("u1") != 0) if dtype.kind == "b" else array.copy()
 
@@ -288,10 +324,12 @@ def _unpack_array(name: str, shape: list[int], content: bytes) -> np.ndarray[Any
 def snapshot(value: Any) -> object:
     """Captures an argument's contents, to be compared before and after a call."""
     kind = type(value)
+    if kind in _SCALARS:
+        return value
     if kind is np.ndarray:
         return value.shape, value.dtype, value.tobytes()
     if kind is list or kind is tuple:
-        return [snapshot(item) for item in value]
+        return list(value) if _SCALARS.issuperset(map(type, value)) else [*map(snapshot, value)]
     if kind is dict:
         return snapshot(list(value.items()))
     if kind is set:

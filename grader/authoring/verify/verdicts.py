@@ -1,16 +1,18 @@
 """Verifies exercises on all cores, and not again while nothing that they rest on has changed."""
 
+import gc
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 from joblib import Parallel, cpu_count, delayed
 
 from grader.authoring.release.handout import Tried, searched_files
-from grader.authoring.verify import SEEDS, Verdict, Verification
+from grader.authoring.verify.parts import PARTS, Extent
+from grader.authoring.verify.verification import Verdict
 from grader.course import Course, Exercise
 from grader.course.data_folder import remove_data_folders
 from grader.digest import digest, source_digest
@@ -21,12 +23,6 @@ from grader.locations import cache_folder
 from grader.sandbox.control.libraries import import_path
 
 
-class Extent(NamedTuple):
-    seeds: int = SEEDS
-    with_kernel: bool = True
-    with_mutants: bool = False
-
-
 def verdicts(
     exercises: Sequence[Exercise], extent: Extent, again: bool = False
 ) -> Iterator[Verdict]:
@@ -34,11 +30,12 @@ def verdicts(
     keys = [_key(exercise, extent) for exercise in exercises]
     known = [None if again else _recalled(*pair) for pair in zip(exercises, keys, strict=True)]
     due = [exercise for exercise, verdict in zip(exercises, known, strict=True) if not verdict]
-    jobs = (delayed(_verify)(exercise.course.root, exercise.name, extent) for exercise in due)
-    found = Parallel(max(1, min(len(due), cpu_count())), return_as="generator", batch_size=1)(jobs)
+    parts = range(len(PARTS))
+    jobs = [delayed(_verify)(e.course.root, e.name, extent, part) for e in due for part in parts]
+    found = Parallel(max(1, min(len(jobs), cpu_count())), return_as="generator", batch_size=1)(jobs)
     for exercise, key, verdict in zip(exercises, keys, known, strict=True):
         if verdict is None:
-            verdict = next(found)
+            verdict = sum(islice(found, len(PARTS)), Verdict())
             # An author who went on editing meanwhile has not had the new files verified.
             if not verdict.problems and key == _key(exercise, extent):
                 _remember(exercise, key, verdict)
@@ -58,16 +55,11 @@ def require_verified(exercises: Sequence[Exercise], with_kernel: bool) -> Tried:
     return tried
 
 
-def _verify(root: Path, name: str, extent: Extent) -> Verdict:
+def _verify(root: Path, name: str, extent: Extent, part: int) -> Verdict:
+    gc.set_threshold(100_000)  # with the libraries loaded, a full collection takes long
     try:
         with Grader(course := Course(root)) as grader:
-            verification = Verification(grader, course.exercise(name), extent.seeds)
-            verdict = verification.run(extent.with_kernel)
-            if not verdict.problems:
-                verification.warn_of_slow_answers()
-            if extent.with_mutants:
-                verification.try_mutants()
-            return verdict
+            return PARTS[part](grader, course.exercise(name), extent)
     except CourseError as error:
         return Verdict(problems=[str(error)])
     finally:

@@ -1,0 +1,1 @@
+"""Proves an exercise before students meet it."""
