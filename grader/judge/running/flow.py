@@ -14,13 +14,15 @@ _LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.Gener
 @functools.lru_cache(maxsize=32)
 def expressions(source: bytes) -> dict[tuple[Any, ...], Node]:
     """Each by its kind and the line and column of its end, on which all Pythons agree."""
-    found = {}
-    for parent in ast.walk(ast.parse(source)):
-        for node in ast.iter_child_nodes(parent):
-            vars(node)["parent"] = parent
-            if isinstance(node, ast.expr):
-                found[type(node), node.end_lineno, node.end_col_offset] = node
-    return found
+    nodes: list[Node] = [ast.parse(source)]
+    for parent in nodes:
+        for name in parent._fields:
+            value = getattr(parent, name)
+            for node in value if type(value) is list else (value,):
+                if isinstance(node, ast.AST) and (node._fields or node._attributes):
+                    vars(node)["parent"] = parent
+                    nodes.append(node)
+    return {(type(n), n.end_lineno, n.end_col_offset): n for n in nodes if isinstance(n, ast.expr)}
 
 
 def around(node: Node) -> Iterator[Node]:

@@ -73,15 +73,13 @@ class Landlock:
 
 def around(root: Path, private: list[Path]) -> Iterator[Path]:
     """The fewest paths that cover `root` but nothing private. Landlock can only allow."""
-    if root in private:
-        return
-    inside = [path for path in private if path.is_relative_to(root)]
+    inside = [path for path in private if path.parts[: len(root.parts)] == root.parts]
     if not inside:
         yield root
-        return
-    for child in root.iterdir():
-        if not child.is_symlink():
-            yield from around(child, inside)
+    elif root not in inside:
+        for entry in list(os.scandir(root)):
+            if not entry.is_symlink():
+                yield from around(root / entry.name, inside)
 
 
 def works(restrict: Callable[[], object], scratch: Path) -> bool:
