@@ -92,6 +92,7 @@ class Judge:
         classmates: Sequence[str] = (),
     ) -> None:
         """Adds a small input, a trace and the faulty line to the tasks that lost points."""
+        launcher.preload_search()
         from grader.judge.faults.explaining import explain, tasks_to_explain  # after the verdict
 
         if not (tasks := tasks_to_explain(result)):

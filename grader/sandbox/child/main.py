@@ -12,7 +12,6 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from grader.sandbox.child import cell_tests, chance, environment  # noqa: F401 (steps name it)
-from grader.sandbox.child.faults import trials  # noqa: F401 (the judge names it)
 from grader.sandbox.child.forbidden.watch import ForbiddenWatch
 from grader.sandbox.child.loader import Loader
 from grader.sandbox.child.open_figures import OpenFigures

@@ -19,7 +19,7 @@ from grader.sandbox.control import cleanup, libraries, scratch
 from grader.sandbox.control.interpreter import start_python
 from grader.sandbox.control.lending import Lender, Loan
 from grader.sandbox.control.process import Forked, Process, Spawned
-from grader.sandbox.protocol.orders import PRELOADABLE, ParentSettings, Preload, Reap, Spawn
+from grader.sandbox.protocol.orders import PRELOADABLE, SEARCH, ParentSettings, Preload, Reap, Spawn
 
 # What an interpreter may need in order to start, or to compute correctly.
 INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -41,6 +41,7 @@ class Launcher:
         self._setup = ParentSettings(str(self._scratch_root), *bans, required, readable, closed)
         self._lender = Lender(self._scratch_root, lambda: is_confined(self.confinement()))
         self.watches_calls = bool(bans.calls)
+        self._always = set(required)
         self._wanted: set[str] = set()
         self._preloaded: set[str] = set()
         self._forks = sys.platform == "linux" and os.environ.get("GRADE_START") != "spawn"
@@ -70,11 +71,16 @@ class Launcher:
     def preload(self, imports: Iterable[str]) -> None:
         """Have the parent import, once, the required libraries and the well-known among these."""
         names = {".".join(name.split(".")[:depth]) for name in imports for depth in (1, 2)}
-        self._wanted = names & PRELOADABLE | set(self._setup.required)
+        self._wanted = names & PRELOADABLE | self._always
         if self._forks and (new := self._wanted - self._preloaded):
             self._preloaded |= new
             with contextlib.suppress(OSError):  # `start` notices a dead parent
                 self._control.send(msgspec.json.encode(Preload(sorted(new))))
+
+    def preload_search(self) -> None:
+        """For every later process. A verdict need not wait for it."""
+        self._always.add(SEARCH)
+        self.preload(())
 
     def start(self, rules: Rules, files: dict[str, bytes], loan: Loan | None = None) -> Process:
         """A new process in a new scratch folder that holds `files` and the large data."""

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+SEARCH = "grader.sandbox.child.faults.trials"  # a child cannot import it, once it is confined
 # The parent imports only from this list, because it is not confined and a name runs code.
 PRELOADABLE = frozenset(
     {
@@ -14,7 +15,7 @@ PRELOADABLE = frozenset(
         "tqdm.auto",
     }
     | {"IPython", "IPython.display", "multiprocessing", "concurrent.futures", "asyncio", "joblib"}
-    | {"numpy", "scipy", "sklearn"}
+    | {"numpy", "scipy", "sklearn", SEARCH}
     | {"statistics", "collections", "dataclasses", "fractions", "heapq"}
     | {f"scipy.{part}" for part in ("linalg", "optimize", "sparse", "spatial", "special", "stats")}
     | {
