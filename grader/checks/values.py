@@ -58,12 +58,8 @@ def unwrapped(value: Any) -> Any:
 
 def _shaped(value: Any, shape: Shape, what: str, dtype: Any = None) -> Array:
     wanted = (shape,) if isinstance(shape, int | np.integer) else shape
-    words = "a single number" if wanted == () else "an array"
-    if wanted:
-        words += f" of shape {tuple(n if n is None else int(n) for n in wanted)}"
-    words = words.replace("None", "any")
     if value is None or isinstance(value, set | dict):
-        raise _wrong_shape(what, words, value)
+        raise _wrong_shape(what, _in_words(wanted), value)
     try:
         array = np.asarray(unwrapped(value), dtype)
         if array.dtype.kind == "O" and array.size and np.ndim(array.flat[0]):
@@ -78,7 +74,7 @@ def _shaped(value: Any, shape: Shape, what: str, dtype: Any = None) -> Array:
         return array.reshape([size or 0 for size in wanted])
     if _fits(array, wanted):
         return array
-    mismatch = _wrong_shape(what, words, array if array.ndim else value)
+    mismatch = _wrong_shape(what, _in_words(wanted), array if array.ndim else value)
     thin = [axis for axis in reversed(range(array.ndim)) if array.shape[axis] == 1]
     for extra in (
         combinations(thin, array.ndim - len(wanted)) if 0 < array.ndim - len(wanted) < 3 else ()
@@ -87,6 +83,13 @@ def _shaped(value: Any, shape: Shape, what: str, dtype: Any = None) -> Array:
             NO_EXTRA_AXIS.unless_waived(mismatch)
             return squeezed
     raise mismatch
+
+
+def _in_words(shape: Sequence[int | None] | None) -> str:
+    if not shape:
+        return "a single number" if shape == () else "an array"
+    sizes = tuple(n if n is None else int(n) for n in shape)
+    return f"an array of shape {sizes}".replace("None", "any")
 
 
 def _fits(array: Array, shape: Sequence[int | None]) -> bool:

@@ -38,11 +38,11 @@ class Parent:
 
     def preload(self, modules: list[str]) -> None:
         for name in modules:
-            # The student meets the same failure at their own import, where it is reported.
-            with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-                if name in PRELOADABLE or name.partition(".")[0] in self.setup.required:
-                    for module in (name, *IMPORTED_ON_FIRST_USE.get(name, ())):
-                        importlib.import_module(module)
+            is_allowed = name in PRELOADABLE or name.partition(".")[0] in self.setup.required
+            for module in (name, *IMPORTED_ON_FIRST_USE.get(name, ())) if is_allowed else ():
+                # The student meets the same failure at their own import, where it is reported.
+                with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
+                    importlib.import_module(module)
         gc.freeze()  # a collection in a child would otherwise copy every page of the libraries
 
     def become_child(self, order: Spawn, incoming: int, outgoing: int) -> NoReturn:

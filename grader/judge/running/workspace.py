@@ -18,6 +18,7 @@ from grader.submission.program import Program, Repair
 from grader.submission.reading.course_copies import PLACES, places_in
 
 MOST_ERRORS = 1000
+_PLOTS = {"plot", "hist", "boxplot", "plotting"}  # for these, pandas imports matplotlib
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import) ([\w.]+)", re.MULTILINE)
 # A hook of the student's own, or a module that may change after `%autoreload` has seen it.
 _ACTS_BETWEEN_CELLS = r"\.events\b|%%(writefile|file|bash|sh)|\.write|!.*(>|cp |mv |sed )"
@@ -107,4 +108,9 @@ class Workspace:
     def imports(self, left_out: Collection[int]) -> set[str]:
         """With those of its helper modules, so that no time limit has to cover a slow import."""
         found = (name for path in self.helpers() for name in _IMPORT.findall(self.files[path]))
-        return self.program.imports(left_out) | {name.decode() for name in found}
+        names = self.program.imports(left_out) | {name.decode() for name in found}
+        kept = (each for n, each in enumerate(self.program.instructions) if n not in left_out)
+        attributes = (getattr(part, "attr", "") for each in kept for part in each.parts)
+        if "pandas" in names and not _PLOTS.isdisjoint(attributes):
+            names |= {"pandas.plotting", "matplotlib.pyplot"}
+        return names

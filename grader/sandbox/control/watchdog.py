@@ -19,6 +19,7 @@ MOST_EXTENDED = 3  # times the allowance
 WALL_FACTOR = 30  # the backstop; a machine would have to be this many times overloaded
 SWEEP_PAUSE = 4  # times as long as the last look at the disk took
 MOST_FILES = 5000  # beyond those that were handed in
+_SIZES = re.compile(rb"\n(VmHWM|RssFile|RssAnon):\s*(\d+)")
 _WORKING = ("running", "disk-sleep")
 
 
@@ -138,11 +139,14 @@ class Watchdog:
 
     def _peak_memory(self) -> int:
         """On Linux, the peak resident memory since it started, without mapped files."""
-        with suppress(OSError, KeyError), open(f"/proc/{self._process.pid}/status") as status:
-            sizes = dict(re.findall(r"(VmHWM|RssFile|RssAnon):\s*(\d+)", status.read()))
+        with (
+            suppress(OSError, KeyError),
+            open(f"/proc/{self._process.pid}/status", "rb", 0) as status,
+        ):
+            sizes = dict(_SIZES.findall(status.read()))
             if self._process.lent.size:  # the peak would count data that is no longer mapped
-                return int(sizes["RssAnon"]) * 1024
-            return (int(sizes["VmHWM"]) - int(sizes["RssFile"])) * 1024
+                return int(sizes[b"RssAnon"]) * 1024
+            return (int(sizes[b"VmHWM"]) - int(sizes[b"RssFile"])) * 1024
         return 0
 
     def _check_memory(self, size: int) -> None:

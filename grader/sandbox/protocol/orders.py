@@ -5,36 +5,37 @@ from msgspec import Struct
 SEARCH = "grader.sandbox.child.faults.trials"  # a child cannot import it, once it is confined
 # The parent imports only from this list, because it is not confined and a name runs code.
 PRELOADABLE = frozenset(
-    {
-        "pandas",
-        "seaborn",
-        "matplotlib",
-        "matplotlib.pyplot",
-        "matplotlib.colors",
-        "tqdm",
-        "tqdm.auto",
-    }
-    | {"IPython", "IPython.display", "multiprocessing", "concurrent.futures", "asyncio", "joblib"}
-    | {"numpy", "scipy", "sklearn", SEARCH}
+    {"numpy", "scipy", "sklearn", "pandas", "pandas.plotting", "seaborn", SEARCH}
+    | {"matplotlib", "matplotlib.pyplot", "matplotlib.colors", "mpl_toolkits.mplot3d"}
+    | {"IPython", "IPython.display", "tqdm", "tqdm.auto"}
+    | {"multiprocessing", "concurrent.futures", "asyncio", "joblib"}
     | {"statistics", "collections", "dataclasses", "fractions", "heapq"}
-    | {f"scipy.{part}" for part in ("linalg", "optimize", "sparse", "spatial", "special", "stats")}
+    | {
+        f"scipy.{part}"
+        for part in (
+            *("cluster", "integrate", "interpolate", "io", "linalg", "ndimage", "optimize"),
+            *("signal", "sparse", "spatial", "special", "stats"),
+        )
+    }
     | {
         f"sklearn.{part}"
         for part in (
-            *("base", "cluster", "compose", "datasets", "decomposition", "ensemble", "impute"),
-            *("linear_model", "metrics", "model_selection", "naive_bayes", "neighbors"),
-            *("neural_network", "pipeline", "preprocessing", "svm", "tree", "utils"),
+            *("base", "cluster", "compose", "datasets", "decomposition", "discriminant_analysis"),
+            *("dummy", "ensemble", "feature_extraction", "feature_selection", "impute"),
+            *("inspection", "linear_model", "manifold", "metrics", "mixture", "model_selection"),
+            *("naive_bayes", "neighbors", "neural_network", "pipeline", "preprocessing", "svm"),
+            *("tree", "utils"),
         )
     }
 )
 
 # Each student's process would otherwise import these again, at its first call of the library.
+# One that a version lacks is passed over.
 IMPORTED_ON_FIRST_USE = {
     "numpy": ("numpy.ma",),
     "torch": (
         "torch._dynamo",  # by every optimiser
         "cloudpickle",  # by `@inside`, which autograd needs
-        # The first that a version lacks ends the list.
         "torch._subclasses.schema_check_mode",  # by `print`
         "torch._decomp.decompositions_for_jvp",  # by forward-mode autograd
         "torch.utils.serialization",
@@ -42,11 +43,18 @@ IMPORTED_ON_FIRST_USE = {
     ),
     "IPython": (
         "IPython.core.interactiveshell",
-        "IPython.core.magics",
-        "IPython.core.completerlib",
+        *(f"IPython.core.{part}" for part in ("application", "completerlib", "magics", "oinspect")),
+        *(f"IPython.core.magics.{part}" for part in ("execution", "script")),
+        "importlib.readers",
     ),
     "multiprocessing": ("multiprocessing.pool", "multiprocessing.queues"),
-    "matplotlib.pyplot": ("matplotlib.backends.backend_agg", "PIL.PngImagePlugin"),
+    "matplotlib.pyplot": (
+        "matplotlib.backends.backend_agg",
+        "contourpy",
+        *(f"PIL.{kind}ImagePlugin" for kind in ("Png", "Jpeg", "Gif")),
+    ),
+    "pandas.plotting": ("pandas.plotting._matplotlib",),
+    "sklearn": ("narwhals.stable.v2._namespace", "narwhals._pandas_like.namespace"),
     "sklearn.datasets": ("sklearn.datasets.data", "sklearn.datasets.descr", "importlib.readers"),
 }
 
