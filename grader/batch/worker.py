@@ -142,7 +142,7 @@ def _course(setup: WorkerSetup, folder: Path) -> Course:
 
 def _warm_up(grader: Grader, setup: WorkerSetup) -> None:
     """The warm parents start while this process collects the first checks."""
-    gc.set_threshold(100_000)  # imports leave no garbage, and grading little
+    gc.set_threshold(20_000)  # imports leave no garbage, and grading little
     launchers = {grader.launcher(name) for name in setup.exercises}
     if not grader.is_untrusted(setup.exercises[0]):
         with contextlib.suppress(CourseError):  # each student's record will tell of it

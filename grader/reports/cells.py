@@ -101,6 +101,7 @@ def _rendered(text: str) -> Markup:
     return _sanitised(html, sources) + render_text(text[MOST_RENDERED:])
 
 
+@lru_cache(maxsize=64)  # a submission has two pages
 def _output(output: Output) -> Markup:
     if output.kind == "html":  # a program wrote it, so a tag that is not allowed is no part of it
         html, sources = _without_pasted(output.text)
