@@ -32,6 +32,7 @@ def batch(source: Path, out: Path, jobs: int, load: Workload = SHORT) -> list:
 def time_class(source: Path, cores: int = 1, load: Workload = SHORT) -> float:
     """From an empty folder, with the marks checked so that speed cannot come from skipping work."""
     out = source.with_name("out")
+    shutil.rmtree(out, ignore_errors=True)
     taken = seconds(batch(source, out, cores, load), ROOT, cores)
     with (out / "grades.csv").open(encoding="utf-8-sig") as table:
         full = [float(row["score"]) == 10 for row in csv.DictReader(table)]
@@ -76,11 +77,14 @@ def self_check(work: Path, options: argparse.Namespace) -> Iterator[Row]:
     file = course / "exercises" / "exercise3" / "exercise3.py"
     right = (course / "solutions" / "exercise3" / "reference.py").read_text()
     baseline = [sys.executable, "-c", "import numpy, pytest"]
-    for what, source in (("right", right), ("wrong", right.replace("log2", "log"))):
-        file.write_text(source)
-        cold, imports = medians([[*GRADE, "exercise3"], baseline], course)
-        figures = f"{cold * 1000:.0f} ms against {imports * 1000:.0f} ms"
-        yield f"`grade exercise3`, cold, {what} answer", f"{cold / imports:.2f}x", "<= 2", figures
+    seconds([*GRADE, "release", work / "handout"], course)
+    for where, folder in (("a handout", work / "handout"), ("the course", course)):
+        for what, source in (("right", right), ("wrong", right.replace("log2", "log"))):
+            (folder / file.relative_to(course)).write_text(source)
+            cold, imports = medians([[*GRADE, "exercise3"], baseline], folder)
+            title = f"`grade exercise3` in {where}, cold, {what} answer"
+            figures = f"{cold * 1000:.0f} ms against {imports * 1000:.0f} ms"
+            yield title, f"{cold / imports:.2f}x", "<= 2", figures
     waits = []
     page = course / "feedback" / "exercise3.html"
     with start([*GRADE, "exercise3", "--watch"], course, stderr=subprocess.DEVNULL) as watcher:
@@ -98,11 +102,12 @@ def self_check(work: Path, options: argparse.Namespace) -> Iterator[Row]:
 
 def on_two_cores(work: Path, options: argparse.Namespace) -> Iterator[Row]:
     size = options.size
-    sources = [SHORT.write(work / f"on-{n}" / "class", size, options.seed) for n in (1, 2)]
-    one, two = time_class(sources[0], 1), time_class(sources[1], 2)
+    source = SHORT.write(work / "cores" / "class", size, options.seed)
+    rounds = [(time_class(source, 1), time_class(source, 2)) for _ in range(3)]
+    one, two = map(statistics.median, zip(*rounds, strict=True))
     figures = f"{two:.1f} s against {one:.1f} s"
     yield f"two cores, {size} notebooks", f"{one / two:.2f}x", ">= 1.8", figures
-    again = seconds(batch(sources[1], sources[1].with_name("out"), 2), ROOT, 2)
+    again = seconds(batch(source, source.with_name("out"), 2), ROOT, 2)
     figures = f"{again:.2f} s against {two:.1f} s"
     yield f"unchanged rerun, {size} notebooks", f"{again / two:.1%}", "<= 5%", figures
 

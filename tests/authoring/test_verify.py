@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from support import grade_source, run_grade, verdict_on, write_files
-from toy import RIGHT, toy_course
+from toy import RIGHT, TASKS, toy_course
 
 from grader.authoring.new import scaffold
 from grader.authoring.verify.parts import Extent
@@ -69,6 +69,35 @@ def test_a_mistake_that_passes_a_public_check_by_luck_is_a_thin_spot(tmp_path):
     verdict = verify(tmp_path / "second", {MISTAKES: f'@mistake("total")\n{lucky}'})
     assert verdict.problems == []
     assert any(warning.startswith("lucky passes public/") for warning in verdict.warnings)
+
+
+def test_an_answer_that_fails_only_under_a_later_seed_is_found(tmp_path):
+    seen, code = [], "def total(v): return float(sum(v)) if list(v) in {} or len(v) != 4 else 99"
+    with Grader(toy_course(tmp_path / "first")) as grader:
+        while lost := _first_failing_call(grade_source(grader, "toy", RIGHT + code.format(seen))):
+            seen.append(eval(lost, {"np": np} | dict.fromkeys(TASKS, np.ndarray.tolist)))
+    changes = {"solutions/toy/alternatives/a.py": RIGHT + code.format(seen)}
+    (problem,) = verify(tmp_path / "second", changes).problems
+    assert "it loses points under seed 1" in problem
+
+
+def _first_failing_call(record):
+    checks = (check for task in record.result.tasks for check in task.checks)
+    shown = (record.staff.hidden.get(check.id, check) for check in checks)
+    return next((check.evidence.call for check in shown if check.evidence), None)
+
+
+def test_an_answer_that_needs_over_a_tenth_of_the_time_is_named(tmp_path):
+    busy = "import time\nbegan = time.process_time()\nwhile time.process_time() < began + {}: pass"
+    slow = f"calls = []\ndef centre(v):\n    calls or exec({busy.format(0.3)!r}, {{}})\n"
+    slow += "    calls.append(1)\n    return np.asarray(v) - mean(v)"
+    changes = {
+        "exercises/toy/exercise.toml+": "[rules]\ncpu_seconds = 1",
+        "solutions/toy/alternatives/slow.py": RIGHT + slow,
+    }
+    verdict = verify(tmp_path, changes)
+    assert verdict.problems == []
+    assert any("slow.py needs over a tenth" in warning for warning in verdict.slow)
 
 
 def test_a_demo_that_fails_in_a_real_kernel_is_found(tmp_path):

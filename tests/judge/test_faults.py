@@ -186,6 +186,11 @@ def test_the_input_is_small_and_can_be_pasted_and_its_steps_are_shown(request, w
     assert [list(step.values) for step in task.steps] == [["centred"], ["returns"]]
 
 
+def test_steps_show_an_object_without_its_address(grader):
+    code = "class Box: pass\ndef spread(X):\n    boxes = [Box()]\n    return X.var(axis=0) + 1"
+    assert explained(grader, code).steps[0].values == {"boxes": "[<Box object>]"}
+
+
 def test_a_smaller_input_keeps_the_rules_that_all_inputs_have(grader):
     for example in grader.judge("lab").answers.examples("position", grader.judge("lab").checks):
         (((_, items), _),) = example.unpacked()[1]

@@ -220,6 +220,13 @@ def test_partial_credit_is_exact_or_a_loud_fault(tmp_path, share, score):
             {f"{PUBLIC}+": '@points("total", 0)\nasync def test_a(student): "A"'},
             "The reference itself fails",
         ),
+        (
+            {
+                f"{PUBLIC}+": 'class Later: __await__ = print\n@points("total", 0)\n'
+                'def test_a(student): "A"; return Later()'
+            },
+            "The reference itself fails",
+        ),
         ({f"{PUBLIC}+": "pytestmark = pytest.mark.skip"}, "The reference itself fails"),
     ],
 )

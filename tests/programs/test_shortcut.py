@@ -5,6 +5,7 @@ from support import grade_files, notebook_of
 from toy import RIGHT, TASKS
 
 from grader.judge.judge import Judge
+from grader.sandbox.control.launcher import Launcher
 
 DEMOS = ["import matplotlib", *(f"print({number})" for number in range(21))]
 # In each, `total` is right only after a statement that it does not name.
@@ -163,3 +164,12 @@ def test_a_later_change_to_a_task_still_counts(graded):
 def test_the_run_with_the_demos_gives_the_notes(graded):
     result, runs = graded("def centre(v): return maen(v)", "1 / 0")
     assert runs == [True, False] and "ZeroDivisionError" in result.notes[0].message
+
+
+def test_only_the_libraries_of_what_runs_are_loaded_beforehand(graded, monkeypatch):
+    asked = set()
+    monkeypatch.setattr(Launcher, "preload", lambda self, names: asked.update(names))
+    graded("import pandas as pd", "pd.Series([1]).plot()")
+    assert "matplotlib.pyplot" not in asked
+    graded("import pandas as pd", "def total(v): return sum(v) if len(v) else pd.Series(v).plot()")
+    assert {"pandas", "matplotlib.pyplot"} <= asked

@@ -178,6 +178,16 @@ def test_an_endless_value_is_too_large():
         Packer().pack(range(10**18))
 
 
+@pytest.mark.parametrize("item", [0.5, 7, "text"])
+def test_each_item_of_a_flat_list_counts_at_both_ends(monkeypatch, item):
+    monkeypatch.setattr("grader.sandbox.protocol.values.MOST_ITEMS", 100)
+    assert across([item] * 99) == [item] * 99
+    with pytest.raises(TooLarge):
+        Packer().pack([item] * 100)
+    with pytest.raises(WireError):
+        Unpacker().unpack(["list", *[item] * 100])
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the judge")
 def test_a_message_that_would_fill_the_judges_memory(consult, monkeypatch):
     monkeypatch.setattr("grader.sandbox.control.bounds.LEAST_MEMORY_MB", 0)

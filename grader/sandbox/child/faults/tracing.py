@@ -1,6 +1,5 @@
 """Records the lines that the student's code runs, and what each does to its variables."""
 
-import re
 import reprlib
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +15,17 @@ from grader.sandbox.child.faults.functions import OwnFunction
 
 Line = tuple[str, int]  # a file, and where a statement begins in it
 MOST_ROWS = 400
-_short = reprlib.Repr()
+
+
+class _Short(reprlib.Repr):
+    def repr_instance(self, x: Any, level: int) -> str:
+        kind: Any = type(x)
+        if kind.__repr__ is object.__repr__:  # its address would differ from run to run
+            return f"<{kind.__name__} object>"
+        return super().repr_instance(x, level)
+
+
+_short = _Short()
 _short.maxlist = _short.maxtuple = _short.maxset = 8
 _short.maxstring = _short.maxother = 40
 
@@ -109,10 +118,7 @@ def shortly(value: Any) -> str:
         return f"array of shape {value.shape}, starting {shortly(value.ravel()[:3])}"
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
-    text = _short.repr(_rounded(value))[:120]
-    if re.fullmatch(r"<.* at 0x\w+>", text):  # its address would differ from run to run
-        return f"<{type(value).__name__} object>"
-    return text
+    return _short.repr(_rounded(value))[:120]
 
 
 def _rounded(value: Any) -> Any:
