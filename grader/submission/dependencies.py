@@ -22,7 +22,7 @@ _ONLY_LOOKS = {f"os.{part}" for part in ("path", "listdir", "walk", "getcwd", "g
     for part in ("version", "version_info", "platform", "executable", "maxsize", "float_info")
 }
 _CHANGES_FILES = {"os.makedirs", "os.mkdir", "os.remove", "os.rename"}
-_WITHOUT_NAMES = ("!", "timeit", "load_ext", "reload_ext", "autoreload")
+_WITHOUT_NAMES = ("!", "timeit", "load_ext", "reload_ext", "autoreload", "tensorboard")
 _SETTING = re.compile(r"(manual_)?seed|set(?!diff|xor)|use|enable|register")  # how a name starts
 _REGISTERS = re.compile(r"register|patch|dispatch|overload")
 _FIXED = (ast.Constant, ast.UnaryOp, ast.BinOp, ast.Tuple)

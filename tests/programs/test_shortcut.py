@@ -145,6 +145,7 @@ NO_TIES = {
     "the seed of an absent library": ["import absent as tf", "tf.random.set_seed(1)"],
     "where it runs": ["import sys", "on = 'colab' in sys.modules", "while not on: sys.version"],
     "timeit": ["import timeit", "a = [1]", "while a: timeit.timeit('a', globals=globals())"],
+    "tensorboard": ["%load_ext tensorboard", "%tensorboard --logdir logs", "while True: pass"],
     "a folder": ["import os", "a = ['out']", "os.makedirs(a[0])", "while a: pass"],
 }
 
