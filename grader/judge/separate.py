@@ -14,8 +14,7 @@ from grader.judge.fault import fault
 from grader.locations import cache_folder
 from grader.result import Record, Result
 from grader.sandbox.control import cleanup, libraries
-from grader.sandbox.control.interpreter import start_python
-from grader.sandbox.control.launcher import INHERITED
+from grader.sandbox.control.interpreter import INHERITED, start_python
 from grader.sandbox.protocol.framing import receive, send
 from grader.submission.files import Submission
 

@@ -23,13 +23,13 @@ def confine_checks(readable: list[Path], writable: list[Path], private: list[Pat
     own = [Path(sys.executable), Path(sys.prefix, "pyvenv.cfg"), Path("/proc")]
     roots = [*readable, *own, *map(Path, (*landlock.SYSTEM, *_PROGRAMS, *_FONTS, *sys.path))]
     roots = [root for root in dict.fromkeys(root.resolve() for root in roots) if root.exists()]
-    private = [path for path in private if path.exists()]
+    files = landlock.around(roots, [path for path in private if path.exists()])
 
     def restrict() -> None:
         with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
             for root in filter(Path.is_dir, [*roots, PACKAGE.parent]):
                 rules.allow_path(root, AccessFS.READ_DIR)
-            for path in (path for root in roots for path in landlock.around(root, private)):
+            for path in files:
                 rules.allow_path(path, AccessFS.READ_FILE | AccessFS.EXECUTE)
             for folder in writable:
                 rules.allow_path(folder, landlock.OWN)

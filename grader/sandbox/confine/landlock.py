@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import landlockpy
@@ -40,7 +40,7 @@ class Landlock:
         private = [Path(path) for path in (*setup.private, setup.scratch_root)]
         private = [path for path in private if path.name != ".git" or path.exists()]
         self._coarse = [(root, _READ if root.is_dir() else AccessFS.READ_FILE) for root in roots]
-        self._libraries = [path for root in roots for path in around(root, private)]
+        self._libraries = around(roots, private)
         self._scratch_root = Path(setup.scratch_root)
         self._rules: dict[str, tuple[set[Path], Ruleset]] = {}
         self.share("", [])
@@ -71,15 +71,16 @@ class Landlock:
         return "landlock"
 
 
-def around(root: Path, private: list[Path]) -> Iterator[Path]:
-    """The fewest paths that cover `root` but nothing private. Landlock can only allow."""
-    inside = [path for path in private if path.parts[: len(root.parts)] == root.parts]
-    if not inside:
-        yield root
-    elif root not in inside:
-        for entry in list(os.scandir(root)):
-            if not entry.is_symlink():
-                yield from around(root / entry.name, inside)
+def around(roots: list[Path], private: list[Path]) -> list[str]:
+    """The fewest paths that cover these roots but nothing private. Landlock can only allow."""
+    closed, above = set(map(str, private)), {str(p) for path in private for p in path.parents}
+    seen, due = set[str](), list(map(str, roots))
+    while due:
+        if (path := due.pop()) not in seen and path not in closed:
+            seen.add(path)
+            if path in above:
+                due += [entry.path for entry in os.scandir(path) if not entry.is_symlink()]
+    return sorted(seen - above)
 
 
 def works(restrict: Callable[[], object], scratch: Path) -> bool:

@@ -16,6 +16,8 @@ import grader
 del sys.path[0]
 importlib.import_module(module).main(*arguments)
 """
+# What an interpreter may need in order to start, or to compute correctly.
+INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 # Sums then come out the same, and sets are walked in the same order, in every process.
 _REPEATABLE = dict.fromkeys(_THREADS, "1") | {"PYTHONHASHSEED": "0"}

@@ -16,13 +16,10 @@ from grader.course import Rules
 from grader.course.forbidden import Bans
 from grader.errors import SandboxError
 from grader.sandbox.control import cleanup, libraries, scratch
-from grader.sandbox.control.interpreter import start_python
+from grader.sandbox.control.interpreter import INHERITED, start_python
 from grader.sandbox.control.lending import Lender, Loan
 from grader.sandbox.control.process import Forked, Process, Spawned
 from grader.sandbox.protocol.orders import PRELOADABLE, SEARCH, ParentSettings, Preload, Reap, Spawn
-
-# What an interpreter may need in order to start, or to compute correctly.
-INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 def is_confined(applied: Collection[str]) -> bool:
