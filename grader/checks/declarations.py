@@ -4,10 +4,12 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 if TYPE_CHECKING:
     from grader.checks.chart import Chart
@@ -26,8 +28,7 @@ def points(task: str, worth: float, *, strict: bool = False) -> Callable[[F], F]
     return mark
 
 
-@dataclass(frozen=True)
-class Probe:
+class Probe(Struct, frozen=True):
     task: str
     function: Callable[..., Any]
     cases: list[Any]
@@ -40,8 +41,7 @@ def probe(task: str, cases: Iterable[Any] = ((),)) -> Callable[[Callable[..., An
     return lambda function: Probe(task, function, list(cases), line)
 
 
-@dataclass(frozen=True)
-class Drawing:
+class Drawing(Struct, frozen=True):
     task: str
     method: str
     function: "Callable[..., Chart | None]"
@@ -59,8 +59,7 @@ def draws(task: str) -> Callable[[Callable[..., Any]], Drawing]:
     return lambda f: Drawing(name, method, f, " ".join((f.__doc__ or "").split()), line)
 
 
-@dataclass(frozen=True)
-class Mistake:
+class Mistake(Struct, frozen=True):
     task: str
     id: str
     message: str
@@ -76,8 +75,7 @@ class Mistake:
         return self.implementation(*args, **kwargs)
 
 
-@dataclass(frozen=True)
-class CommonMistake:
+class CommonMistake(Struct, frozen=True):
     id: str
     message: str
     bend: Callable[..., Any]

@@ -5,8 +5,9 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from typing import Any, Protocol
+
+from msgspec import Struct
 
 from grader.checks.compare import expect
 from grader.checks.failure import Mismatch
@@ -21,8 +22,7 @@ SENDING_MARGIN = 1.5  # the same arguments and result cost one process more than
 SLACK = 0.002 if sys.platform == "linux" else 0.032  # seconds: two steps of the clock elsewhere
 
 
-@dataclass
-class Lap:
+class Lap(Struct):
     result: Any
     seconds: float
     sending: float = 0  # beyond `seconds`, for the arguments and the result, where that is known

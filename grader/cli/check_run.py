@@ -1,10 +1,10 @@
 """One `grade EXERCISE`: reads the work, has it graded, and shows the result."""
 
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
+from msgspec import Struct
 
 from grader.course import Exercise
 from grader.course.taught import apply_taught, read_taught
@@ -19,8 +19,7 @@ from grader.submission.files import Submission
 from grader.submission.reading.single import own_folder, read_own_work, read_submission
 
 
-@dataclass
-class CheckRun:
+class CheckRun(Struct):
     exercise: Exercise
     path: Path | None
     as_json: bool

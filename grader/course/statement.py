@@ -1,22 +1,22 @@
 """An exercise's statement, cut at its headings."""
 
 import re
-from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from grader.course.layout import Exercise
 from grader.course.source.assignment import SourceCell, text_of
 from grader.errors import CourseError
 
 
-@dataclass
-class Section:
+class Section(Struct):
     text: str  # Markdown, heading included
     # Those that the heading names in backticks.
-    tasks: list[str] = field(default_factory=list)
-    questions: list[str] = field(default_factory=list)
+    tasks: list[str] = []
+    questions: list[str] = []
 
 
 def sections(exercise: Exercise) -> list[Section]:

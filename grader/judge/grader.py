@@ -14,11 +14,11 @@ from grader.errors import CourseError
 from grader.judge.fault import fault
 from grader.judge.separate import JudgeSettings, SeparateJudge
 from grader.result import Record
-from grader.sandbox.control.launcher import Launcher
 from grader.submission.files import Submission
 
 if TYPE_CHECKING:
     from grader.judge.judge import Judge
+    from grader.sandbox.control.launcher import Launcher
 
 
 class Grader(ExitStack):
@@ -64,9 +64,11 @@ class Grader(ExitStack):
         )
         return self.enter_context(closing(SeparateJudge(settings)))
 
-    def launcher(self, name: str) -> Launcher:
+    def launcher(self, name: str) -> "Launcher":
         """Raises `GradeError` if the exercise's rules or requirements cannot be met."""
         if name not in self._launcher_of:
+            from grader.sandbox.control.launcher import Launcher  # a handout's judge has its own
+
             exercise = self.course.exercise(name)
             require_installed(exercise)
             key = bans_of(exercise), tuple(required_modules(exercise))

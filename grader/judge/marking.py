@@ -5,10 +5,11 @@ a process has seen a hidden input, only verdicts and our own fixed words are tak
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import takewhile
 from typing import Any
+
+from msgspec import Struct, field
 
 from grader.judge.answers.base import Answers
 from grader.judge.charges import charged
@@ -32,12 +33,11 @@ ALL_OR_NOTHING = "This passes, but earns its points only when all checks of the 
 Helpers = dict[str, Callable[..., Any] | None]
 
 
-@dataclass
-class TaskMarks:
+class TaskMarks(Struct):
     name: str
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
-    served: Helpers = field(default_factory=dict)
-    broken_helpers: set[str] = field(default_factory=set)
+    outcomes: dict[str, Outcome] = {}
+    served: Helpers = {}
+    broken_helpers: set[str] = set()
     followed_through: bool = False
     finding: Finding = field(default_factory=Finding)
 

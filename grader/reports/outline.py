@@ -6,7 +6,8 @@ another's fault only points there. Sentences are plain text, with `code` in back
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from grader.result import (
     Cell,
@@ -38,24 +39,22 @@ _REMEDIES = {
 }
 
 
-@dataclass
-class MarkedAnswer:
+class MarkedAnswer(Struct):
     score: float
     max_score: float
 
 
-@dataclass
-class TaskOutline:
+class TaskOutline(Struct):
     task: Task
     checks: list[Check]
     lead: Check | None  # the one failure that is shown in full
     cause: str = ""  # the earlier task whose fault explains this one's failures
     remark: str = ""  # how the task stands to other tasks
-    notes: list[Note] = field(default_factory=list)  # on its definition
+    notes: list[Note] = []  # on its definition
     # The points, as staff's decisions leave them.
     score: float = 0
     max_score: float = 0
-    decisions: list[str] = field(default_factory=list)
+    decisions: list[str] = []
     is_excused: bool = False  # staff have left nothing to gain by fixing it
 
     @property

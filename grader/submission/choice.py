@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+
+from msgspec import Struct, field
 
 from grader.course import Exercise
 from grader.course.answers import task_modules
@@ -19,14 +20,13 @@ MOST_CANDIDATES = 4  # files that are graded when several hold work
 MOST_FILES_READ = 60
 
 
-@dataclass
-class Choice:
+class Choice(Struct):
     """Either the documents to grade, likeliest first, or the reason why there are none."""
 
-    documents: list[Document] = field(default_factory=list)
+    documents: list[Document] = []
     status: Status = Status.GRADED
     message: str = ""
-    passed_over: list[str] = field(default_factory=list)  # what else might have been meant
+    passed_over: list[str] = []  # what else might have been meant
     rivals: list[str] = field(
         default_factory=list
     )  # the paths that each hold an answer of their own

@@ -2,7 +2,8 @@
 
 import ast
 from collections.abc import Container
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -26,14 +27,13 @@ _ORDER: dict[type, tuple[str, ...]] = {
 }
 
 
-@dataclass
-class Usage:
-    reads: list[ast.Name] = field(default_factory=list)  # at once, before the statement binds them
-    later: list[ast.Name] = field(default_factory=list)  # in the bodies of its functions
-    binds: set[str] = field(default_factory=set)
-    binds_later: set[str] = field(default_factory=set)  # its functions declare them `global`
-    stores: set[str] = field(default_factory=set)  # `name[0] = ...` and `name.part = ...`
-    calls: list[tuple[str, ast.Call]] = field(default_factory=list)  # `name.method()` by itself
+class Usage(Struct):
+    reads: list[ast.Name] = []  # at once, before the statement binds them
+    later: list[ast.Name] = []  # in the bodies of its functions
+    binds: set[str] = set()
+    binds_later: set[str] = set()  # its functions declare them `global`
+    stores: set[str] = set()  # `name[0] = ...` and `name.part = ...`
+    calls: list[tuple[str, ast.Call]] = []  # `name.method()` by itself
     has_star: bool = False  # `from module import *`
 
     def may_bind(self, name: str) -> bool:

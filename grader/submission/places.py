@@ -2,9 +2,9 @@
 
 import ast
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from grader.course.source.assignment import Assignment, SourceCell
 from grader.result import Cell
@@ -16,8 +16,7 @@ _NOSE = re.compile(r"(import|from) nose\b")
 _LAST = 10**9
 
 
-@dataclass
-class Places:
+class Places(Struct):
     document: Document  # without the tests, which the judge runs in their place
     after: dict[int, int]  # by a test's cell in the source: the student's last cell before it
     after_work: dict[int, int]  # or a later one, if the answer was moved or added there

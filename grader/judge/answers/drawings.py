@@ -2,10 +2,10 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from grader.checks.chart import Chart
 from grader.checks.declarations import Drawing
@@ -16,8 +16,7 @@ from grader.judge.running.session import Session
 from grader.sandbox.protocol.endpoint import Arguments
 
 
-@dataclass
-class Scene:
+class Scene(Struct):
     """A function's call, or the calls that made an object, fitted it and asked it something."""
 
     drawing: Drawing

@@ -1,7 +1,8 @@
 """Names the mistake behind a task's failures, or says nothing. It never changes a mark."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from grader.checks.declarations import Probe
 from grader.checks.side_rules import NO_EXTRA_AXIS, waiving
@@ -16,8 +17,7 @@ from grader.result import CheckStatus, Diagnosis
 BROKEN_HELPER = "broken-helper"
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     diagnosis: Diagnosis | None = None
     behaviour: str = ""  # a digest of wrong outputs that nothing explains
     examined: bool = False

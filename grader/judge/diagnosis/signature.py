@@ -5,11 +5,11 @@ import hashlib
 import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from grader.checks.declarations import Probe
 from grader.checks.values import unwrapped

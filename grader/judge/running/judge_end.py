@@ -3,10 +3,10 @@
 import ast
 import functools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
+from msgspec import Struct, field
 
 from grader.checks.failure import UNSET
 from grader.checks.inside import Inside
@@ -37,8 +37,7 @@ class Undefined(Exception):
         self.name = name
 
 
-@dataclass(slots=True)
-class Call:
+class Call(Struct):
     """One call that a check made, or one attribute that it read if `arguments` is None."""
 
     target: Handle

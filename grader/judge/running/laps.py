@@ -5,12 +5,12 @@ import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, Protocol
 
 import msgspec
+from msgspec import Struct
 
 from grader.checks import speed
 from grader.checks.inside import Inside
@@ -35,8 +35,7 @@ class Timed(Protocol):
     def close(self) -> None: ...
 
 
-@dataclass
-class _Timer:
+class _Timer(Struct):
     _session: Timed
     _student: Student
 

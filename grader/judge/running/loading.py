@@ -2,8 +2,9 @@
 
 import re
 import time
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from grader.course import Exercise
 from grader.result import CheckStatus, Location, Note
@@ -25,8 +26,7 @@ _SOMETHING_MISSING = ("NameError", "ModuleNotFoundError", "FileNotFoundError")
 DEMOS_LEFT_OUT = "Top-level code is slow, so later demos were not run. That costs no points."
 
 
-@dataclass
-class Mishap:
+class Mishap(Struct):
     """A statement that raised, or that could not import a library."""
 
     index: int

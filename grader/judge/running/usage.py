@@ -9,13 +9,13 @@ import builtins
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from grader.judge.running import flow
 from grader.judge.running.flow import Node
@@ -32,8 +32,7 @@ _CHANGES_ITS_FIRST = re.compile(
 _MAY_STOP_EARLY = re.compile(r"(itertools\.)?(iter|islice|takewhile|zip)")
 
 
-@dataclass(frozen=True)
-class ResultUse:
+class ResultUse(Struct, frozen=True):
     needs_an_iterator: bool = False  # a list would not do
     may_stop_early: bool = False
     lost_change: str = ""  # a statement that changes the value, which is then never read

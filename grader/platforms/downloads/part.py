@@ -1,7 +1,9 @@
 """One file or folder at the top of a download, with the student and attempt it belongs to."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from grader.submission.reading.tree import Node
 

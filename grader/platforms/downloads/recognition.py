@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 from typing import IO
+
+from msgspec.structs import replace
 
 from grader.course import Exercise
 from grader.errors import UsageError

@@ -49,7 +49,7 @@ class Landlock:
         """Prepares the rules under which these files and folders can be read too."""
         data = [path.resolve() for path in data if path.exists()]
         fine = Ruleset(handled_fs=AccessFS.READ_FILE | AccessFS.REFER, handled_net=AccessNet.NONE)
-        for path in (*self._libraries, *data, Path("/proc")):
+        for path in (*self._libraries, *map(str, data), "/proc"):
             fine.allow_path(path, AccessFS.READ_FILE)
         fine.allow_path(self._scratch_root, AccessFS.READ_FILE | AccessFS.REFER)
         # Each child adds these anew, so a folder stands for its files, unless scratch lies in it.

@@ -12,9 +12,10 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
+
+from msgspec import Struct
 
 from grader.course.data import LargeData, Place
 from grader.errors import SandboxError
@@ -26,8 +27,7 @@ _LONG_AGO = (946684800, 946684800)  # so that any change shows, however coarse t
 _LITTER = (".DS_Store", "._", ".gitkeep", ".gitignore", ".gitattributes")
 
 
-@dataclass
-class Loan:
+class Loan(Struct):
     """What a run is to find in its scratch folder."""
 
     data: LargeData
@@ -35,13 +35,12 @@ class Loan:
     wants_copy: bool = False
 
 
-@dataclass
-class Lent:
+class Lent(Struct):
     size: int = 0  # in bytes
     entries: int = 0  # files and folders
     is_copy: bool = False
     listing: str = ""  # for the guards, if it is shared
-    returns: list[Callable[[], None]] = field(default_factory=list)
+    returns: list[Callable[[], None]] = []
 
     def take_back(self) -> None:
         """Call it only once the process has ended."""

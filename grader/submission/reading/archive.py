@@ -13,9 +13,10 @@ import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from typing import IO, Any
+
+from msgspec.structs import replace
 
 from grader.submission.reading.limits import Allowance
 from grader.submission.reading.streams import TarStream, ZipStream, new_spool, spooled

@@ -4,9 +4,10 @@ import os
 import re
 import zlib
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
 from functools import partial, reduce
 from typing import IO
+
+from msgspec import Struct
 
 from grader.errors import GradeError
 
@@ -38,8 +39,7 @@ class CannotUnpack(GradeError):
         )
 
 
-@dataclass(frozen=True, slots=True)
-class File:
+class File(Struct, frozen=True):
     name: str
     size: int
     open: Callable[[], IO[bytes]]  # raises Refused, CannotUnpack or OSError
@@ -52,20 +52,17 @@ class File:
             return stream.read(self.size)
 
 
-@dataclass(frozen=True, slots=True)
-class Folder:
+class Folder(Struct, frozen=True):
     name: str
     children: Callable[[], list["Node"]]  # sorted by name; raises OSError
 
 
-@dataclass(frozen=True, slots=True)
-class Symlink:
+class Symlink(Struct, frozen=True):
     name: str
     target: str
 
 
-@dataclass(frozen=True, slots=True)
-class Escape:
+class Escape(Struct, frozen=True):
     """A member of an archive that would be unpacked outside it. Its name is its whole path."""
 
     name: str
