@@ -2,11 +2,12 @@
 
 import ast
 import re
+from collections.abc import Sequence
 
 from grader.course import Exercise
 from grader.judge.running.confined import ConfinedSession
 from grader.result import Check, CheckStatus, Record
-from grader.submission.document import Document
+from grader.submission.document import Document, Statement
 from grader.submission.program import Mode
 from grader.submission.written import answers_in
 
@@ -16,7 +17,7 @@ _SLOW_LIBRARIES = r"(?m)^(from|import) .*\b(sklearn|scipy|pandas|seaborn|torch)\
 _LOOKS_AROUND = re.compile(
     r"(?<![.\w])(globals|vars|locals|eval|exec|sys|os|builtins|importlib|inspect|(has|get)attr)\b"
     r"|\b(open|load\w*|read\w*|\w*from(txt|file)|imread|Path|glob|__main__|__import__)\b"
-    r"|\b(except|suppress)\b"
+    r"|\b(except|suppress|__subclasses__|rcParams|options|get_\w+|geterr|getcontext)\b"
 )
 _OWN_ERRORS = re.compile(r"(Value|Index|ZeroDivision)Error|\w+Error: .*'NoneType' object")
 
@@ -40,7 +41,7 @@ def may_miss_demos(session: ConfinedSession, record: Record) -> bool:
     checks = (record.staff.hidden.get(c.id, c) for task in written for c in task.checks)
     if not all(map(_is_own_doing, checks)):
         return True
-    if session.loading.halted or session.workspace.helpers():
+    if session.loading.halted or session.workspace.helpers() or not dependencies.is_self_contained:
         return True
     own = dependencies.of_tasks()
     if program.lost.keys() & dependencies.names or session.loading.mishaps.keys() & own:
@@ -50,9 +51,25 @@ def may_miss_demos(session: ConfinedSession, record: Record) -> bool:
         if usage.has_star or usage.names - dependencies.imported:
             return True
         lacks_a_library = mishap.raised and mishap.raised.builtin == "NameError"
-        if not (dependencies.is_self_contained and (mishap.is_environmental or lacks_a_library)):
+        if not (mishap.is_environmental or lacks_a_library):
             return True
-    return any(_LOOKS_AROUND.search(ast.unparse(program.instructions[n].node)) for n in own)
+    if any(_LOOKS_AROUND.search(ast.unparse(program.instructions[n].node)) for n in own):
+        return True
+    return _may_be_cut_off(program.instructions, own, dependencies.spare)
+
+
+def _may_be_cut_off(statements: Sequence[Statement], own: list[int], spare: set[int]) -> bool:
+    """Whether a demo that failed, and so ended its cell, would keep a task from being changed."""
+    bound, seen = set[str](), set[str]()
+    for index in own:
+        statement, code = statements[index], ast.unparse(statements[index].node)
+        changes = statement.usage.stores or (statement.usage.binds & bound and code not in seen)
+        before = (statements[n] for n in spare if n < index)
+        if changes and any(each.cell is statement.cell and not each.is_import for each in before):
+            return True
+        bound |= statement.usage.binds
+        seen.add(code)
+    return False
 
 
 def _is_own_doing(check: Check) -> bool:

@@ -161,6 +161,9 @@ class _Walker:
             results = [getattr(node, part, None) for part in ("elt", "key", "value")]
             targets = _locals_of([loop.target for loop in node.generators])
             self.visit([*first.ifs, *rest, *results], [*scopes, targets], deferred)
+            if not scopes:  # `:=` binds a name outside the comprehension
+                parts = nodes_in(node, closed=_FUNCTIONS)
+                self.usage.binds |= {p.target.id for p in parts if isinstance(p, ast.NamedExpr)}
         else:
             for part in _ORDER.get(type(node), node._fields):
                 self.visit(getattr(node, part, None), scopes, deferred)

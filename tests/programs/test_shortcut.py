@@ -8,6 +8,7 @@ from grader.judge.judge import Judge
 from grader.sandbox.control.launcher import Launcher
 
 DEMOS = ["import matplotlib", *(f"print({number})" for number in range(21))]
+TIMES = "def total(v): return sum(v) * {}"
 # In each, `total` is right only after a statement that it does not name.
 HIDDEN_TIES = {
     "a file": ["np.save('one.npy', 1)", "def total(v): return sum(v) * np.load('one.npy')"],
@@ -93,6 +94,23 @@ HIDDEN_TIES = {
         "prepare()",
         "def total(v): return sum(v) * ONE",
     ],
+    "a comprehension's :=": ["ONE = 0", "print([ONE := n for n in [1]])", TIMES.format("ONE")],
+    "a draw from the library's generator": [
+        "import random\nrandom.seed(5)",
+        "print(random.random())",
+        "SECOND = random.random()",
+        TIMES.format("(SECOND == 0.7417869892607294)"),
+    ],
+    "a subclass": [
+        "class Kind: pass",
+        "class One(Kind): pass",
+        TIMES.format("len(Kind.__subclasses__())"),
+    ],
+    "a setting under another name": [
+        "from matplotlib import rc",
+        "rc('lines', linewidth=1)",
+        TIMES.format("matplotlib.rcParams['lines.linewidth']"),
+    ],
     "a list filled": [
         "T = []",
         "for n in [1]: T.append(n)",
@@ -124,6 +142,39 @@ def test_a_demo_that_a_task_needs_after_all_is_run(graded, name):
     assert (result.score, result.notes) == (9, [])
 
 
+# Each leaves `factor()` as {0} only if its last statements run. Without them it is {1}.
+LASTING_EFFECTS = {
+    "a comprehension's :=": "F = {1}\ndef factor(): return F\nprint([F := n for n in [{0}]])",
+    "a cache": "import functools\nF = {0}\n@functools.cache\ndef factor(): return F\n"
+    "print(total([1]))\nF = {1}",
+    "a dictionary": "D = dict()\ndef factor(f={1}): return D.setdefault(0, f)\nprint(factor({0}))",
+    "a helper's global": "F = None\ndef keep(f):\n    global F\n    F = f if F is None else F\n"
+    "def factor(f={1}): return keep(f) or F\nprint(factor({0}))",
+    "a method's default": "class A:\n    def __init__(s, f, fs=[]): fs.append(f); s.f = fs[0]\n"
+    "def factor(): return A({1}).f\nprint(A({0}))",
+    "a method replaced": "class A:\n    def f(self): return {1}\ndef factor(): return A().f()\n"
+    "a = A()\ntype(a).f = lambda self: {0}",
+    "a mock": "from unittest import mock\nimport math\ndef factor(): return math.fabs({1})\n"
+    "patcher = mock.patch('math.fabs', lambda x: {0})\npatcher.start()",
+    "a filter of warnings": "import warnings\ndef factor():\n    try: np.log(0)\n"
+    "    except RuntimeWarning: return {0}\n    return {1}\nwarnings.simplefilter('error')",
+}
+
+
+@pytest.mark.parametrize("name", LASTING_EFFECTS)
+@pytest.mark.parametrize("is_right", [True, False])
+def test_what_a_demo_leaves_behind_counts_either_way(graded, name, is_right):
+    code = LASTING_EFFECTS[name].format(*((1, 2) if is_right else (2, 1)))
+    result, _ = graded(TIMES.format("factor()"), code)
+    assert result.full_marks == is_right
+
+
+@pytest.mark.parametrize("change", ["ONE = 2", "def total(v): return 0", "np.sum = max"])
+def test_a_demo_that_fails_keeps_the_rest_of_its_cell_from_spoiling_a_task(graded, change):
+    right = "ONE = 1\ndef total(v): return np.sum(v) * ONE"
+    assert graded(right, f"print(misspelt)\n{change}")[0].score == 9
+
+
 @pytest.mark.parametrize(("body", "score"), [("v - mean(v)", 9), ("v", 6), ("v[99]", 6)])
 def test_other_demos_and_their_imports_are_not_run(graded, body, score):
     demos = ["import absent, os", "P = os.path.join('a', 'b')", "while absent or P: print(P)"]
@@ -146,6 +197,8 @@ NO_TIES = {
     "where it runs": ["import sys", "on = 'colab' in sys.modules", "while not on: sys.version"],
     "timeit": ["import timeit", "a = [1]", "while a: timeit.timeit('a', globals=globals())"],
     "tensorboard": ["%load_ext tensorboard", "%tensorboard --logdir logs", "while True: pass"],
+    "a demo's warnings": ["import warnings", "while True: warnings.simplefilter('ignore')"],
+    "a second import": ["while True: pass\nimport numpy as np"],
     "a folder": ["import os", "a = ['out']", "os.makedirs(a[0])", "while a: pass"],
 }
 

@@ -20,12 +20,10 @@ from msgspec import Struct
 from grader.judge.running import flow
 from grader.judge.running.flow import Node
 from grader.sandbox.protocol.values import is_data
+from grader.submission.effects import CHANGING_METHODS
 
 # PyTorch's end in an underscore. On a variable, `remove` may be there for the error that it raises.
-_CHANGING_METHOD = re.compile(
-    r".*\.(append|extend|insert|clear|pop|popitem|update|setdefault|add|discard|sort|reverse"
-    r"|fill|put|resize|\w*[a-z]_)|.*\..*\.remove"
-)
+_CHANGING_METHOD = re.compile(rf".*\.({CHANGING_METHODS}|fill|put|resize|\w*[a-z]_)|.*\..*\.remove")
 _CHANGES_ITS_FIRST = re.compile(
     r"(np|numpy|random|rng|heapq)\.(.*shuffle|copyto|fill_diagonal|heappush)|(.*\.)?init\.\w+_"
 )
