@@ -25,7 +25,7 @@ class Dependencies:
         self._defined = {bound_name(s.node) for s in statements if s.is_definition}
         self._is_complete = self._defined >= set(tasks)  # a variable's checks may read any other
         self._read = read_by(statements, *tasks)
-        variables = effects.variables_in(statements) - self.imported
+        variables = effects.variables_in(statements, self.imported)
         # Whether the tasks are built of functions, imports and constants alone.
         self.is_self_contained = self._is_complete and variables.isdisjoint(self._read)
         self._note_effects()
@@ -47,10 +47,9 @@ class Dependencies:
         self._settings = [effects.libraries_set_by(s, alone) & imported for s in statements]
         own = set().union(*self._bound) - imported
         self._registered = {n for n, s in enumerate(statements) if effects.is_registered(s, own)}
-        classes = (s.node for s in statements if isinstance(s.node, ast.ClassDef))
-        members = (member for each in classes if each.name in self._read for member in each.body)
-        methods = {member.name for member in members if isinstance(member, ast.FunctionDef)}
-        self._patches = [effects.replaces_a_method(s, methods) for s in statements]
+        used = (effects.members_used_by(statements[n], imported) for n in self.of_tasks())
+        members = self._read.union(*used)
+        self._patches = [effects.may_replace(s, members) for s in statements]
 
     def _follow(self, index: int, statement: Statement) -> None:
         usage, bound = statement.usage, self._bound[index]

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from grader.submission.document import Statement
 from grader.submission.magics import magic_of
@@ -32,13 +32,13 @@ _FIXED = (ast.Constant, ast.UnaryOp, ast.BinOp, ast.Tuple)
 _CHANGEABLE = (ast.List, ast.Dict, ast.Set, ast.Call)
 
 
-def variables_in(statements: Sequence[Statement]) -> set[str]:
+def variables_in(statements: Sequence[Statement], modules: set[str]) -> set[str]:
     """The names of all that can change: not of constants, nor of definitions without state."""
     found: set[str] = set()
     for each in statements:
         is_fixed = not _has_state(each) if each.is_definition else _sets_a_constant(each.node)
-        found |= each.usage.binds_later | each.usage.stores
-        found |= set() if is_fixed else each.usage.binds
+        set_here = each.usage.stores if is_fixed else each.usage.stores | each.usage.binds
+        found |= (set_here - modules) | each.usage.binds_later
     return found
 
 
@@ -55,6 +55,8 @@ def _has_state(definition: Statement) -> bool:
     for part in definition.parts:
         if isinstance(part, ast.FunctionDef | ast.ClassDef):
             if not all(_STATELESS_DECORATORS.fullmatch(_last_name(d)) for d in part.decorator_list):
+                return True
+            if part.name == "__init_subclass__":
                 return True
             own = part.body if isinstance(part, ast.ClassDef) else []
             if any(isinstance(member, ast.Assign | ast.AnnAssign) for member in own):
@@ -116,13 +118,25 @@ def changed_in_place_by(statement: Statement, modules: set[str]) -> set[str]:
     return statement.usage.names & (roots | (owners - modules))
 
 
-def replaces_a_method(statement: Statement, methods: Collection[str]) -> bool:
-    """As `type(model).predict = ...` does, without the name of the class."""
-    return bool(methods) and any(
-        isinstance(part.ctx, ast.Store) and part.attr in methods and root_of(part) != "self"
-        for part in statement.parts
-        if isinstance(part, ast.Attribute)
-    )
+def members_used_by(statement: Statement, modules: set[str]) -> Iterator[str]:
+    """The methods that it defines, and what it takes from modules."""
+    for part in statement.parts:
+        if isinstance(part, ast.FunctionDef | ast.alias):
+            yield part.name
+        elif isinstance(part, ast.Attribute) and root_of(part) in modules:
+            yield part.attr
+
+
+def may_replace(statement: Statement, members: Collection[str]) -> bool:
+    """As `type(model).predict = ...` and `f.__defaults__ = ...` do, under any name."""
+    for part in statement.parts:
+        if isinstance(part, ast.Attribute):
+            is_stored = isinstance(part.ctx, ast.Store) and root_of(part) != "self"
+            if part.attr == "__globals__" or (
+                is_stored and (part.attr in members or part.attr.startswith("__"))
+            ):
+                return True
+    return False
 
 
 def _last_name(node: ast.expr) -> str:

@@ -154,6 +154,14 @@ LASTING_EFFECTS = {
     "def factor(): return A({1}).f\nprint(A({0}))",
     "a method replaced": "class A:\n    def f(self): return {1}\ndef factor(): return A().f()\n"
     "a = A()\ntype(a).f = lambda self: {0}",
+    "an import in a function": "from operator import abs as f\n"
+    "def factor(): return {0} if f(1) < 0 else {1}\n"
+    "def prepare():\n    global f\n    from operator import neg as f\nprepare()",
+    "a default replaced": "def factor(f={1}): return f\nfor g in [factor]: g.__defaults__ = ({0},)",
+    "a module under two names": "import math\ndef factor(): return {0} if math.tau < 0 else {1}\n"
+    "import math as other\nother.tau = -1",
+    "a function's globals": "F = {1}\ndef factor(): return F\ndef g(): pass\n"
+    "g.__globals__.update(F={0})",
     "a mock": "from unittest import mock\nimport math\ndef factor(): return math.fabs({1})\n"
     "patcher = mock.patch('math.fabs', lambda x: {0})\npatcher.start()",
     "a filter of warnings": "import warnings\ndef factor():\n    try: np.log(0)\n"
