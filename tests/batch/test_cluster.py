@@ -116,7 +116,7 @@ def test_a_server_sends_its_hand_ins_to_the_cluster(tmp_path, cluster, monkeypat
         ida.post("/people", id="ada")
         ida.post("/hand-ins/toy")
         ada = ida.invite_students()["ada"]
-        wait_until(lambda: "Toy" in ada.get("/my").text)
+        wait_until(lambda: 'href="/my/toy"' in ada.get("/my").text)
         receipt = ada.hand_in(CLASS["s003.py"])
         wait_until(lambda: ada.has_feedback(receipt))
         assert "public checks only" in ada.get(receipt).text

@@ -142,8 +142,9 @@ def test_names_are_hidden_on_request(bea, why, attempts):
     paths = [why["fay"], f"{WHY}/", f"{WHY}/groups", f"/e/toy/work/{attempts['fay']}"]
     assert all("Fay" in bea.get(path).text for path in paths)
     bea.client.set_cookie("fairmark-hide-names", "yes")
-    assert not any(re.search(r"Fay|/fay|Ada Alpha", bea.get(path).text) for path in paths)
-    assert "Fay" not in str(bea.get(f"{paths[-1]}/files/0").headers)
+    seen = [bea.get(path).text for path in paths] + [str(bea.get(f"{paths[-1]}/files/0").headers)]
+    without_nonces = re.sub(r'nonce(-|=")[\w-]+', "", " ".join(seen))
+    assert not re.search(r"Fay|/fay|Ada Alpha", without_nonces)
 
 
 def test_a_new_answer_is_not_marked_unseen_and_a_teams_is_marked_once(room, bea, why):
