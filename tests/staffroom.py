@@ -72,6 +72,11 @@ ROSTER = f"id,name\nada,Ada Alpha\nbob,Bob Beta\ncyd,{HOSTILE}\n"
 ROSTER += "dan,Dan Delta\neve,Eve\nfay,Fay\ngus,Gus\n"
 
 
+def without_nonce(reply):
+    """The body, less the random text that differs in each reply and may spell a short word."""
+    return re.sub(rb'nonce="[^"]*"', b"", reply.data)
+
+
 class Visitor:
     """Somebody's browser, without the script."""
 

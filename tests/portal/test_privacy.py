@@ -1,10 +1,8 @@
 """Nobody sees another's work, and nobody sees a hidden result before it is published."""
 
-import re
-
 import pytest
 from classroom import CUBES
-from staffroom import WHY, Visitor
+from staffroom import WHY, Visitor, without_nonce
 from students import FUTURE, TEAMS, upload
 from toy import RIGHT
 
@@ -41,7 +39,7 @@ def all_seen(app, student):
         for _, method, path in routes(app, number):
             if method == "GET":
                 reply = student.client.get(path)
-                seen[path] = reply.status_code, re.sub(rb'nonce="[^"]*"', b"", reply.data)
+                seen[path] = reply.status_code, without_nonce(reply)
     return seen
 
 

@@ -10,7 +10,7 @@ import pytest
 from classroom import call
 from msgspec.structs import replace
 from sources import cell, source_course
-from staffroom import CURVE, HOSTILE, WHY, Visitor, marks_in, points_in, work
+from staffroom import CURVE, HOSTILE, WHY, Visitor, marks_in, points_in, without_nonce, work
 from support import notebook_of, write_files
 from toy import RIGHT
 
@@ -142,9 +142,8 @@ def test_names_are_hidden_on_request(bea, why, attempts):
     paths = [why["fay"], f"{WHY}/", f"{WHY}/groups", f"/e/toy/work/{attempts['fay']}"]
     assert all("Fay" in bea.get(path).text for path in paths)
     bea.client.set_cookie("fairmark-hide-names", "yes")
-    seen = [bea.get(path).text for path in paths] + [str(bea.get(f"{paths[-1]}/files/0").headers)]
-    without_nonces = re.sub(r'nonce(-|=")[\w-]+', "", " ".join(seen))
-    assert not re.search(r"Fay|/fay|Ada Alpha", without_nonces)
+    assert not any(re.search(rb"Fay|/fay|Ada Alpha", without_nonce(bea.get(p))) for p in paths)
+    assert "Fay" not in str(bea.get(f"{paths[-1]}/files/0").headers)
 
 
 def test_a_new_answer_is_not_marked_unseen_and_a_teams_is_marked_once(room, bea, why):

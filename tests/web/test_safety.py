@@ -4,7 +4,7 @@ import re
 import sqlite3
 
 import pytest
-from staffroom import HOSTILE, WHY, Visitor, points_in
+from staffroom import HOSTILE, WHY, Visitor, points_in, without_nonce
 
 from grader.errors import UsageError
 from grader.gradebook import Gradebook
@@ -51,7 +51,7 @@ def test_a_stranger_gets_nothing(app, room, routes):
     for _, method, path in [*routes, *(("", "GET", path) for path in others)]:
         reply = stranger.open(path, method=method)
         assert reply.status_code == 401, path
-        assert "toy" not in re.sub(r'nonce=".*?"', "", reply.text).lower()
+        assert b"toy" not in without_nonce(reply).lower()
     assert dump(room) == before
 
 
