@@ -43,6 +43,7 @@ def steps_on_the_course(work: Path) -> Iterator[Step]:
     yield "`verify`, all, unchanged", "verify"
     yield "`release`, one verified exercise", "release", work / "one", "exercise3"
     yield RELEASE, "release", work / "all"
+    yield "`ci classroom50`, all, verified", "ci", "classroom50", work / "classroom50"
     yield "`ci gradescope`, all exercises", "ci", "gradescope", work / "gradescope.zip"
     yield "`new`", "new", "scaling"
     for tasks in (10, 100):

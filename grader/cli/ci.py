@@ -45,8 +45,10 @@ def classroom50(folder: Path, names: tuple[str, ...], course: Course) -> None:
     """Write a Classroom 50 bundle, with public checks only."""
     from grader.authoring.release.bundles import write_classroom50
     from grader.authoring.release.handout import chosen
+    from grader.authoring.verify.verdicts import tried_before
 
-    write_classroom50(course, chosen(course, names), folder)
+    exercises = chosen(course, names)
+    write_classroom50(course, exercises, folder, tried_before(exercises))
     click.echo(f"Wrote {folder}. Commit it as CLASSROOM/autograders/ASSIGNMENT/ in classroom50.")
 
 

@@ -9,7 +9,7 @@ from toy import RIGHT, TASKS, toy_course
 
 from grader.authoring.new import scaffold
 from grader.authoring.verify.parts import Extent
-from grader.authoring.verify.verdicts import verdicts
+from grader.authoring.verify.verdicts import require_verified, tried_before, verdicts
 from grader.course import Course
 from grader.judge.grader import Grader
 
@@ -132,6 +132,21 @@ def test_an_exercise_is_verified_again_only_after_a_change(tmp_path):
     assert [verified(), verified(), verified(again=True)] == [([], False), ([], True), ([], False)]
     write_files(tmp_path, {"solutions/toy/alternatives/wrong.py": RIGHT.replace("sum", "max")})
     assert "loses points" in verified()[0][0] and "loses points" in verified()[0][0]
+
+
+def test_a_release_rests_on_a_verification_that_went_at_least_as_far(tmp_path):
+    exercises = toy_course(tmp_path).exercises()
+    assert tried_before(exercises) == {}
+    (slight,) = verdicts(exercises, Extent(seeds=1, with_kernel=False))
+    assert tried_before(exercises) == {"toy": slight.recording}
+    assert tried_before(exercises, Extent(with_kernel=False)) == {}
+    thorough = Extent(seeds=9, with_kernel=False, with_mutants=True)
+    list(verdicts(exercises, thorough))
+    assert tried_before(exercises, Extent()) == {}  # no kernel has run it
+    assert require_verified(exercises, with_kernel=False) == {"toy": slight.recording}
+    assert tried_before(exercises, thorough)  # so no lesser one has run since
+    write_files(tmp_path, {"solutions/toy/reference.py+": "# edited"})
+    assert tried_before(exercises) == {}
 
 
 def test_exercises_are_verified_side_by_side_and_reported_in_order(tmp_path):

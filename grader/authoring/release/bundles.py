@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.authoring.files import Contents, exercise_files, staff_project, under
 from grader.authoring.release.folder import Changes, ReleaseFolder
-from grader.authoring.release.handout import public_project
+from grader.authoring.release.handout import Tried, public_project
 from grader.authoring.release.packing import packed_size, write_zip
 from grader.course import Course, Exercise
 from grader.course.answers import reference_files
@@ -22,10 +22,12 @@ CLASSROOM50_MOST_BYTES = 10 * 2**20 - 2**16  # its own tar may come out a little
 STAFF_WORKFLOW = "workflows/regrade.yml"
 
 
-def write_classroom50(course: Course, exercises: Sequence[Exercise], destination: Path) -> None:
+def write_classroom50(
+    course: Course, exercises: Sequence[Exercise], destination: Path, tried: Tried | None = None
+) -> None:
     """Writes the Classroom 50 bundle. Anyone can download it, so it has only public files."""
     folder = ReleaseFolder(destination, course)
-    files = under("course", public_project(course, exercises, {}))
+    files = under("course", public_project(course, exercises, {}, tried))
     files["autograder.py"] = (TEMPLATES / "ci" / "classroom50.py").read_bytes()
     if (size := packed_size(files)) > CLASSROOM50_MOST_BYTES:
         largest = max(files, key=lambda name: size_of(files[name])).removeprefix("course/")

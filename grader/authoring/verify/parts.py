@@ -14,6 +14,12 @@ class Extent(NamedTuple):
     with_kernel: bool = True
     with_mutants: bool = False
 
+    def is_within(self, other: "Extent") -> bool:
+        return all(own <= others for own, others in zip(self, other, strict=True))
+
+
+LEAST = Extent(seeds=1, with_kernel=False)
+
 
 def _right_answers(grader: Grader, exercise: Exercise, extent: Extent) -> Verdict:
     run = Verification(grader, exercise, extent.seeds)

@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -11,7 +11,7 @@ import msgspec
 from joblib import Parallel, cpu_count, delayed
 
 from grader.authoring.release.handout import Tried, searched_files
-from grader.authoring.verify.parts import PARTS, Extent
+from grader.authoring.verify.parts import LEAST, PARTS, Extent
 from grader.authoring.verify.verification import Verdict
 from grader.course import Course, Exercise
 from grader.course.data_folder import remove_data_folders
@@ -27,8 +27,11 @@ def verdicts(
     exercises: Sequence[Exercise], extent: Extent, again: bool = False
 ) -> Iterator[Verdict]:
     """In the exercises' order, each as soon as it is known."""
-    keys = [_key(exercise, extent) for exercise in exercises]
-    known = [None if again else _recalled(*pair) for pair in zip(exercises, keys, strict=True)]
+    keys = [_key(exercise) for exercise in exercises]
+    known = [
+        None if again else _recalled(exercise, key, lambda earlier: earlier == extent)
+        for exercise, key in zip(exercises, keys, strict=True)
+    ]
     due = [exercise for exercise, verdict in zip(exercises, known, strict=True) if not verdict]
     parts = range(len(PARTS))
     jobs = [delayed(_verify)(e.course.root, e.name, extent, part) for e in due for part in parts]
@@ -37,17 +40,24 @@ def verdicts(
         if verdict is None:
             verdict = sum(islice(found, len(PARTS)), Verdict())
             # An author who went on editing meanwhile has not had the new files verified.
-            if not verdict.problems and key == _key(exercise, extent):
-                _remember(exercise, key, verdict)
+            if not verdict.problems and key == _key(exercise):
+                _remember(exercise, key, extent, verdict)
         yield verdict
     next(found, None)  # joblib warns of a generator that is dropped before its end
 
 
+def tried_before(exercises: Sequence[Exercise], least: Extent = LEAST) -> Tried:
+    """Of those that have passed at least this much of a verification, and not changed since."""
+    found = {each.name: _recalled(each, _key(each), least.is_within) for each in exercises}
+    return {name: verdict.recording for name, verdict in found.items() if verdict}
+
+
 def require_verified(exercises: Sequence[Exercise], with_kernel: bool) -> Tried:
     """Raises `CourseError` for the first that `grade verify` would not pass."""
-    tried = {}
-    found = list(verdicts(exercises, Extent(with_kernel=with_kernel)))
-    for exercise, verdict in zip(exercises, found, strict=True):
+    extent = Extent(with_kernel=with_kernel)
+    tried = tried_before(exercises, extent)
+    due = [exercise for exercise in exercises if exercise.name not in tried]
+    for exercise, verdict in zip(due, list(verdicts(due, extent, again=True)), strict=True):
         if verdict.problems:
             listing = "".join(f"\n  {problem}" for problem in verdict.problems)
             raise CourseError(f"Nothing was written. {exercise.name} does not verify:{listing}")
@@ -66,7 +76,7 @@ def _verify(root: Path, name: str, extent: Extent, part: int) -> Verdict:
         remove_data_folders()
 
 
-def _key(exercise: Exercise, extent: Extent) -> str:
+def _key(exercise: Exercise) -> str:
     course = exercise.course
     shared = filter(Path.is_file, (course.settings_file, course.seed_file, course.common_mistakes))
     own = (files_in(folder, follow_links=True) for folder in (exercise.public, exercise.private))
@@ -74,24 +84,24 @@ def _key(exercise: Exercise, extent: Extent) -> str:
     contents = {str(path): file_digest(path) for path in paths}
     libraries = [sorted(os.listdir(folder)) for folder in filter(os.path.isdir, import_path())]
     installed = [[name for name in names if name.endswith("-info")] for names in libraries]
-    return digest(source_digest(), installed, course.names(), contents, list(extent))
+    return digest(source_digest(), installed, course.names(), contents)
 
 
 def _file_of(exercise: Exercise) -> Path:
     return cache_folder() / "verified" / digest(str(exercise.private))
 
 
-def _remember(exercise: Exercise, key: str, verdict: Verdict) -> None:
+def _remember(exercise: Exercise, key: str, extent: Extent, verdict: Verdict) -> None:
     with suppress(OSError):  # a warning may quote a hidden input, so the folder is private
         _file_of(exercise).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(_file_of(exercise), msgspec.msgpack.encode((key, verdict)))
+        write_whole(_file_of(exercise), msgspec.msgpack.encode((key, extent, verdict)))
 
 
-def _recalled(exercise: Exercise, key: str) -> Verdict | None:
+def _recalled(exercise: Exercise, key: str, suits: Callable[[Extent], bool]) -> Verdict | None:
     with suppress(OSError, msgspec.MsgspecError, CourseError):
         content = _file_of(exercise).read_bytes()
-        stored, verdict = msgspec.msgpack.decode(content, type=tuple[str, Verdict])
-        if stored == key:
+        stored, extent, verdict = msgspec.msgpack.decode(content, type=tuple[str, Extent, Verdict])
+        if stored == key and suits(extent):
             searched_files(exercise, verdict.recording)  # another exercise may have new secrets
             verdict.proved.append("nothing has changed since this was shown")
             return verdict
