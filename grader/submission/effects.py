@@ -28,6 +28,8 @@ _REGISTERS = re.compile(r"register|patch|dispatch|overload")
 _STATELESS_DECORATORS = re.compile(
     r"(static|class|abstract)method|property|setter|dataclass|no_grad|inference_mode|n?jit|wraps"
 )
+# Through these, a call changes an object with no assignment in sight.
+_INTERNALS = re.compile(r"__(globals|builtins|kwdefaults|closure|dict|setattr|delattr)__")
 _FIXED = (ast.Constant, ast.UnaryOp, ast.BinOp, ast.Tuple)
 _CHANGEABLE = (ast.List, ast.Dict, ast.Set, ast.Call)
 
@@ -131,10 +133,10 @@ def may_replace(statement: Statement, members: Collection[str]) -> bool:
     """As `type(model).predict = ...` and `f.__defaults__ = ...` do, under any name."""
     for part in statement.parts:
         if isinstance(part, ast.Attribute):
+            if _INTERNALS.fullmatch(part.attr) and _last_name(part.value) != "self":
+                return True
             is_stored = isinstance(part.ctx, ast.Store) and root_of(part) != "self"
-            if part.attr == "__globals__" or (
-                is_stored and (part.attr in members or part.attr.startswith("__"))
-            ):
+            if is_stored and (part.attr in members or part.attr.startswith("__")):
                 return True
     return False
 

@@ -158,6 +158,14 @@ LASTING_EFFECTS = {
     "def factor(): return {0} if f(1) < 0 else {1}\n"
     "def prepare():\n    global f\n    from operator import neg as f\nprepare()",
     "a default replaced": "def factor(f={1}): return f\nfor g in [factor]: g.__defaults__ = ({0},)",
+    "a keyword's default": "def factor(*, f={1}): return f\n"
+    "print(factor.__kwdefaults__.update(f={0}))",
+    "a function's attributes": "def factor(): return getattr(factor, 'f', {1})\n"
+    "print(factor.__dict__.update(f={0}))",
+    "a module's attributes": "import math\ndef factor(): return {0} if math.tau < 0 else {1}\n"
+    "import math as other\nother.__dict__.update(tau=-1)",
+    "an attribute set by a call": "def factor(f={1}): return f\n"
+    "factor.__setattr__('__defaults__', ({0},))",
     "a module under two names": "import math\ndef factor(): return {0} if math.tau < 0 else {1}\n"
     "import math as other\nother.tau = -1",
     "a function's globals": "F = {1}\ndef factor(): return F\ndef g(): pass\n"
