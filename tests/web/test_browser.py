@@ -192,7 +192,7 @@ def test_every_screen_fits_a_phone_labels_its_fields_and_runs_nothing_of_a_stude
 
 def test_it_listens_on_loopback_alone_and_refuses_clearly(room, tmp_path):
     with serving(room.out) as (server, link):
-        sockets = psutil.Process(server.pid).net_connections()
+        sockets = [one for one in psutil.net_connections() if one.pid == server.pid]
         assert [one.laddr.ip for one in sockets] == ["127.0.0.1"]
         assert link.startswith("http://127.0.0.1:")
         assert (
