@@ -13,6 +13,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import Any
 
 from grader.course.data_folder import DataFolder
 from grader.course.layout import Exercise
@@ -38,7 +39,9 @@ class _Finder:
         for folder in (path or ()) if name.startswith(_PREFIX) else ():
             file = Path(folder, f"{name.rpartition('.')[2]}.py")
             if file.is_file():
-                return spec_from_file_location(name, file, loader=_FromSource(name, str(file)))
+                # The stubs for 3.15 ask for a `load_module`, which that version has dropped.
+                loader: Any = _FromSource(name, str(file))
+                return spec_from_file_location(name, file, loader=loader)
         return None
 
 
