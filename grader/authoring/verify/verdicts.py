@@ -24,12 +24,13 @@ from grader.sandbox.control.libraries import import_path
 
 
 def verdicts(
-    exercises: Sequence[Exercise], extent: Extent, again: bool = False
+    exercises: Sequence[Exercise], extent: Extent, again: bool = False, or_further: bool = False
 ) -> Iterator[Verdict]:
     """In the exercises' order, each as soon as it is known."""
     keys = [_key(exercise) for exercise in exercises]
+    suits = extent.is_within if or_further else extent.__eq__
     known = [
-        None if again else _recalled(exercise, key, lambda earlier: earlier == extent)
+        None if again else _recalled(exercise, key, suits)
         for exercise, key in zip(exercises, keys, strict=True)
     ]
     due = [exercise for exercise, verdict in zip(exercises, known, strict=True) if not verdict]
@@ -54,10 +55,9 @@ def tried_before(exercises: Sequence[Exercise], least: Extent = LEAST) -> Tried:
 
 def require_verified(exercises: Sequence[Exercise], with_kernel: bool) -> Tried:
     """Raises `CourseError` for the first that `grade verify` would not pass."""
-    extent = Extent(with_kernel=with_kernel)
-    tried = tried_before(exercises, extent)
-    due = [exercise for exercise in exercises if exercise.name not in tried]
-    for exercise, verdict in zip(due, list(verdicts(due, extent, again=True)), strict=True):
+    tried = {}
+    found = list(verdicts(exercises, Extent(with_kernel=with_kernel), or_further=True))
+    for exercise, verdict in zip(exercises, found, strict=True):
         if verdict.problems:
             listing = "".join(f"\n  {problem}" for problem in verdict.problems)
             raise CourseError(f"Nothing was written. {exercise.name} does not verify:{listing}")
