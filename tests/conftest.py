@@ -10,6 +10,11 @@ from support import BUNDLED_COURSE
 from grader.judge.grader import Grader
 
 
+def pytest_make_parametrize_id(val, argname):
+    """An archive's bytes hold the time, and every worker must collect the same ids."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_collection_finish():
     gc.freeze()  # or every full collection would go through all the libraries
     gc.set_threshold(50_000)
